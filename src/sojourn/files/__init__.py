@@ -1,0 +1,1 @@
+"""Reading the files that a model names: which it may open, their text, and their data."""
