@@ -1,0 +1,101 @@
+"""The cells of a text table: CSV, TSV and the like."""
+
+import csv
+import io
+import re
+from itertools import islice
+from pathlib import Path
+
+from sojourn.files import limits
+from sojourn.files.errors import FileError, quoted
+from sojourn.files.grid import COMMENT, Grid, Row
+from sojourn.files.numerals import is_numeral
+from sojourn.files.text import read_text
+
+_DELIMITERS = ",;\t|"
+_DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*"')
+_SAMPLE_LINES = 60
+_SAMPLE_LETTERS = 20_000
+# Text never holds this, so that splitting at it gives one column.
+_NO_DELIMITER = "\0"
+
+
+def read_delimited(path: Path, decimal: str | None) -> Grid:
+    """Split a text file into cells."""
+    text = read_text(path, limits.FILE_BYTES)
+    if declared := _DECLARATION.match(text):
+        text, delimiter = text[declared.end() :], declared[1]
+    else:
+        delimiter = _delimiter(path, text, decimal)
+    if text.count(delimiter) + text.count("\n") > limits.CELLS:
+        raise FileError(f"{path}: more than {limits.CELLS:,} cells; split it, or remove the columns not needed")
+    if '" ' in text and delimiter != " ":
+        # The strict reader reports a quote left open, but would also refuse padding after a closing one.
+        text = re.sub(rf'((?:^|{re.escape(delimiter)}) *+"(?:[^"]++|"")*+") *', r"\1", text, flags=re.MULTILINE)
+
+    rows: list[Row] = []
+    line, after_gap = 1, False
+    try:
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+        for fields in reader:
+            cells = tuple(map(str.strip, fields))
+            if filled := any(cells):
+                rows.append(Row(line, cells, after_gap))
+            line, after_gap = reader.line_num + 1, not filled
+    except (csv.Error, ValueError) as error:
+        raise FileError(
+            f'{path}, line {line}: cannot be split into cells ({error}); close each quote, and write " in a cell as ""'
+        ) from None
+    return Grid(str(path), rows, delimiter)
+
+
+def _delimiter(path: Path, text: str, decimal: str | None) -> str:
+    filled = (line for line in io.StringIO(text) if line.strip() and not COMMENT.match(line))
+    lines = [line.strip(" \n") for line in islice(filled, _SAMPLE_LINES)]
+    if not lines or _is_one_column_of_numbers(path, lines, decimal):
+        return _NO_DELIMITER
+    sample = _QUOTED.sub("x", "\n".join(lines)[:_SAMPLE_LETTERS])
+    # A mark that only a title holds is not the delimiter.
+    body = sample.split("\n")[len(sample.split("\n")) // 2 :]
+    candidates = [mark for mark in _DELIMITERS if any(mark in line for line in body)]
+    for mark in ";\t":
+        # The sniffer knows no decimal commas, and takes "1,5;2,5" under "time, min;cost, EUR" for three cells.
+        if all(mark in line for line in body) and _commas_are_in_numbers(body, mark):
+            return mark
+    if len(candidates) == 1:
+        return candidates[0]
+    if candidates:
+        from clevercsv import Detector  # Takes 0.2 s, so only when there is a choice to make.
+
+        dialect = Detector().detect(sample, delimiters=candidates)
+        return str(dialect.delimiter if dialect and dialect.delimiter else max(candidates, key=sample.count))
+    words = [line.split() for line in lines]
+    if len(words[-1]) > 1 and all(map(is_numeral, words[-1])) and len(words[0]) > 1:
+        return " "
+    return _NO_DELIMITER
+
+
+def _commas_are_in_numbers(lines: list[str], mark: str) -> bool:
+    return all(is_numeral(cell.strip()) for line in lines for cell in line.split(mark) if "," in cell)
+
+
+def _is_one_column_of_numbers(path: Path, lines: list[str], decimal: str | None) -> bool:
+    """Tell whether "1,5" on a line is one number, from the heading above it."""
+    first = next((index for index, line in enumerate(lines) if is_numeral(line)), len(lines))
+    numbers = [line for line in lines[first:] if is_numeral(line)]
+    others = [line for line in lines[first:] if not is_numeral(line)]
+    if not numbers or any(mark in line for line in others for mark in _DELIMITERS):
+        return False
+    with_comma = [line for line in numbers if "," in line]
+    if not with_comma:
+        return True
+    if first > 0:
+        heading = _QUOTED.sub("x", lines[first - 1])
+        return "," not in heading or decimal == "," or (len(with_comma) < len(numbers) and ", " in heading)
+    if decimal is None:
+        raise FileError(
+            f"{path}: {quoted(with_comma[0])} may be one number or two columns; "
+            'add a header line, or load it with {DECIMAL:","}'
+        )
+    return decimal == ","

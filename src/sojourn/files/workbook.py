@@ -1,0 +1,84 @@
+"""The cells of a sheet in an Excel or OpenDocument workbook."""
+
+import datetime
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
+
+from sojourn.files import limits
+from sojourn.files.archive import check_archive, check_extent
+from sojourn.files.dates import clock_text
+from sojourn.files.errors import FileError, quoted
+from sojourn.files.grid import Cell, Grid, Row
+from sojourn.files.text import read_bytes
+
+
+def read_workbook(path: Path, sheet_name: str | None) -> Grid:
+    """Return the cells of the named sheet, or of the only sheet that holds a table."""
+    content = read_bytes(path, limits.FILE_BYTES)
+    check_archive(path, content)
+    try:
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+            sheet = _only_table(path, book) if sheet_name is None else _named(path, book, sheet_name)
+            values: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    except PasswordError:
+        raise FileError(f"{path}: protected by a password; save a copy without one") from None
+    except BaseException as error:
+        # A panic in the Rust reader arrives as a BaseException whose class cannot be imported.
+        if not isinstance(error, CalamineError | ValueError | OverflowError) and "Panic" not in type(error).__name__:
+            raise
+        raise FileError(f"{path}: damaged, or not a workbook; open it and save it again as .xlsx or .csv") from None
+
+    rows: list[Row] = []
+    for line, row in enumerate(values, 1):
+        cells = tuple([value if type(value) is float else _cell(value) for value in row])
+        if cells.count("") < len(cells):
+            rows.append(Row(line, cells, after_gap=bool(rows) and rows[-1].line < line - 1))
+    return Grid(f"{path}, sheet {quoted(sheet.name)}", rows, row_word="row")
+
+
+def _load(path: Path, book: CalamineWorkbook, name: str) -> CalamineSheet:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    check_extent(path, sheet.total_height, sheet.total_width)
+    return sheet
+
+
+def _named(path: Path, book: CalamineWorkbook, wanted: str) -> CalamineSheet:
+    for name in book.sheet_names:
+        if name.strip().casefold() == wanted.strip().casefold():
+            return _load(path, book, name)
+    names = ", ".join(map(quoted, book.sheet_names))
+    raise FileError(f"{path}: no sheet is named {quoted(wanted)}; give SHEET one of {names}")
+
+
+def _only_table(path: Path, book: CalamineWorkbook) -> CalamineSheet:
+    visible = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
+    filled = [sheet for name in visible if (sheet := _load(path, book, name)).height]
+    tables = [sheet for sheet in filled if not _is_notes(sheet)] or filled
+    if not tables:
+        raise FileError(f"{path}: no visible sheet holds data; fill one in, or name a hidden one with SHEET")
+    if len(tables) > 1:
+        names = ", ".join(quoted(sheet.name) for sheet in tables)
+        raise FileError(f'{path}: several sheets hold data ({names}); choose one, as in {{SHEET:"{tables[0].name}"}}')
+    return tables[0]
+
+
+def _is_notes(sheet: CalamineSheet) -> bool:
+    return sheet.width == 1 and all(isinstance(row[0], str) for row in sheet.to_python())
+
+
+def _cell(value: object) -> Cell:
+    """Give what is not a number the text that it would have in a CSV file, so that both take one path."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int):
+        return float(value)
+    if isinstance(value, datetime.timedelta):
+        return clock_text(value.total_seconds())
+    if isinstance(value, CellError):
+        return value.value
+    return str(value)

@@ -1,0 +1,106 @@
+import zipfile
+from datetime import date, datetime, time, timedelta
+
+import openpyxl
+import pytest
+
+from sojourn.files import limits
+from sojourn.files.data import read_data
+from sojourn.files.errors import FileError
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "book.xlsx"
+
+
+def save(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def save_ods(path, rows):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
+    return path
+
+
+def ods_row(value, height=1, width=1):
+    kind = f'office:value-type="float" office:value="{value}"' if value else ""
+    return (
+        f'<table:table-row table:number-rows-repeated="{height}">'
+        f'<table:table-cell table:number-columns-repeated="{width}" {kind}/></table:table-row>'
+    )
+
+
+def test_same_values_as_csv(path, tmp_path):
+    header = ["id", "day", "at", "when", "span", "ok", "rate"]
+    first = ["007", date(2024, 3, 13), time(8, 30), datetime(2024, 3, 1, 8, 30, 15), timedelta(hours=36), True, 1.234]
+    second = [12, date(2024, 3, 2), time(0, 0), datetime(2024, 3, 2), timedelta(minutes=5), False, "#N/A"]
+    csv = tmp_path / "table.csv"
+    csv.write_text(
+        f"{','.join(header)}\n007,3/13/2024,8:30 AM,2024-03-01 8:30:15,36:00:00,TRUE,1.234\n"
+        "12,3/2/2024,12:00 AM,2024-03-02 0:00,0:05:00,FALSE,#N/A\n"
+    )
+    rows = read_data(save(path, A=[["Title"], [], [None, *header], [None, *first], [None, *second]]))
+    assert rows == read_data(csv)
+    assert [list(row.values()) for row in rows] == [
+        ["007", "2024-03-13", "08:30", "2024-03-01 08:30:15", "36:00", 1, 1.234],
+        ["12", "2024-03-02", "00:00", "2024-03-02 00:00", "00:05", 0, ""],
+    ]
+
+
+def test_the_only_table_is_found(path):
+    assert read_data(save(path, Notes=[["Read me"]], Empty=[], Data=[["x"], [1]])) == [{"x": 1}]
+
+
+def test_choosing_a_sheet(path):
+    save(path, May=[["x"], [1]], June=[["x"], [2]])
+    assert read_data(path, sheet="june") == [{"x": 2}]
+    with pytest.raises(FileError, match=r"several sheets.*SHEET"):
+        read_data(path)
+    with pytest.raises(FileError, match='one of "May", "June"'):
+        read_data(path, sheet="July")
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([[], ["x"], [1], ["#DIV/0!"]], 'sheet "A", row 4.*#DIV/0!'),
+        ([["x"], ["=1+1"]], "A2 has no saved result"),
+        ([["x"], *[[]] * 2000, {"XFD": 1}], "spans more than"),
+        ([], "no visible sheet"),
+    ],
+)
+def test_refused(path, rows, message):
+    with pytest.raises(FileError, match=message):
+        read_data(save(path, A=rows))
+
+
+def test_not_a_workbook(path):
+    path.write_text("a,b\n1,2\n")
+    with pytest.raises(FileError, match="not a workbook"):
+        read_data(path)
+
+
+def test_zip_bomb(path, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 100_000)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", " " * 100_001)
+    with pytest.raises(FileError, match="unpacks to more than"):
+        read_data(path)
+
+
+def test_open_document(tmp_path):
+    path = tmp_path / "book.ods"
+    assert read_data(save_ods(path, ods_row(1.5) + ods_row(None, 1_000_000, 1024))) == [{"column1": 1.5}]
+    with pytest.raises(FileError, match="spans more than"):
+        read_data(save_ods(path, ods_row(1.5, 10_000, 1024)))
