@@ -1,0 +1,56 @@
+"""What the Sojourn forms have in common, and the SimPy forms."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from benchmarks.workload import Outcome, Run, Target, Unavailable
+
+TWICE_CIMBA = (Target(2, ("cimba customers", "cimba servers")), Target(2, ("cimba",)))
+"""Twice cimba's fastest form made of processes, and twice its fastest of all, hand-scheduled events included."""
+
+
+def load_model(module_file: str) -> Any:
+    """Load the GPSS-Plus model that lies beside a workload's module."""
+    import sojourn
+
+    if not sojourn.COMPILED:
+        raise Unavailable("sojourn is running interpreted: reinstall it with a C compiler at hand")
+    return sojourn.load(Path(module_file).with_suffix(".gpp"))
+
+
+def sojourn_stays(module_file: str) -> Run:
+    """Run a model until `size` entities have ended, and read the mean of its table `stay`."""
+    model = load_model(module_file)
+
+    def run(size: int, seed: int) -> Outcome:
+        return mean_stay(model.run(seed=seed, start=size))
+
+    return run
+
+
+def mean_stay(result: Any) -> Outcome:
+    stay = result.tables["stay"]
+    return Outcome(stay["count"], stay["mean"])
+
+
+class Stays:
+    """The mean time in system of a SimPy model."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.total = 0.0
+
+    def record(self, stay: float) -> None:
+        self.count += 1
+        self.total += stay
+
+    def outcome(self) -> Outcome:
+        return Outcome(self.count, self.total / self.count)
+
+
+def simpy_arrivals(env: Any, random: Any, rate: float, count: int, customer: Any) -> Iterator[Any]:
+    """A SimPy process that starts `count` customers in a Poisson stream."""
+    for _ in range(count):
+        yield env.timeout(random.expovariate(rate))
+        env.process(customer())
