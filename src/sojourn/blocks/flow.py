@@ -1,0 +1,80 @@
+"""Taking time, and ending."""
+
+from __future__ import annotations
+
+from typing import final
+
+from sojourn.blocks.arrivals import Spread
+from sojourn.engine.block import Block, Expression, number_of
+from sojourn.engine.entity import Entity
+from sojourn.engine.events import bad_delay
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import number_text
+from sojourn.errors import Fault
+
+
+@final
+class Advance(Block):
+    def __init__(self, duration: Expression, spread: Spread | None) -> None:
+        super().__init__()
+        self.duration = duration
+        self.spread = spread
+
+    def run(self, sim: Simulation, entity: Entity) -> Block | None:
+        duration = number_of(self.duration, sim, entity)
+        spread = self.spread
+        if spread is not None:
+            if duration < 0.0:
+                raise bad_delay(duration)
+            duration += spread.draw(sim, entity)
+        sim.delay(entity, duration)
+        return None
+
+
+@final
+class AdvanceUntil(Block):
+    def __init__(self, time: Expression) -> None:
+        super().__init__()
+        self.time = time
+
+    def run(self, sim: Simulation, entity: Entity) -> Block | None:
+        sim.delay_until(entity, self.time.number(sim, entity))
+        return None
+
+
+@final
+class Terminate(Block):
+    def __init__(self, count: Expression) -> None:
+        super().__init__()
+        self.count = count
+
+    def run(self, sim: Simulation, entity: Entity) -> Block | None:
+        count = number_of(self.count, sim, entity)
+        if count < 0.0:
+            raise Fault(f"the termination count is negative ({number_text(count)})")
+        sim.end(entity)
+        sim.terminations_left -= count
+        if sim.terminations_left <= 1e-9:
+            sim.finish("count")
+        return None
+
+
+@final
+class Stop(Block):
+    def run(self, sim: Simulation, entity: Entity) -> Block | None:
+        sim.finish("stop")
+        return None
+
+
+@final
+class SetPriority(Block):
+    def __init__(self, priority: Expression, who: Expression | None) -> None:
+        super().__init__()
+        self.priority = priority
+        self.who = who
+
+    def run(self, sim: Simulation, entity: Entity) -> Block | None:
+        priority = number_of(self.priority, sim, entity)
+        who = self.who
+        sim.set_priority(entity if who is None else sim.population.require(who.number(sim, entity)), priority)
+        return self.next

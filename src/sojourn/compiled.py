@@ -1,0 +1,33 @@
+"""Which modules mypyc compiles, and whether their binaries may be used. The build reads this file too."""
+
+import os
+import sys
+import zlib
+from importlib.machinery import SOURCE_SUFFIXES, FileFinder, SourceFileLoader
+from pathlib import Path
+
+STAMP = "compiled.stamp"
+PATTERNS = ("engine/*.py", "expressions/*.py", "resources/*.py", "continuous/*.py", "blocks/*.py")
+
+
+def sources(package: Path) -> list[Path]:
+    return sorted(path for pattern in PATTERNS for path in package.glob(pattern) if path.name != "__init__.py")
+
+
+def fingerprint(package: Path) -> str:
+    checksum = 0
+    for path in sources(package):
+        checksum = zlib.crc32(path.read_bytes(), checksum)
+    return f"{sys.implementation.cache_tag} {checksum:08x}"
+
+
+def choose_engine() -> bool:
+    """Returns whether the engine is compiled. If it is not to be, hides any binaries from the import system."""
+    package = Path(__file__).parent
+    stamp = package / STAMP
+    wanted = os.environ.get("SOJOURN_INTERPRETED", "0") in ("", "0")
+    if wanted and stamp.exists() and stamp.read_text() == fingerprint(package):
+        return True
+    for folder in {str(path.parent) for path in sources(package)}:
+        sys.path_importer_cache[folder] = FileFinder(folder, (SourceFileLoader, SOURCE_SUFFIXES))
+    return False

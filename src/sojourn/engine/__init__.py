@@ -1,0 +1,1 @@
+"""The clock, the event queue, entities, waiting, statistics and random streams. Compiled."""

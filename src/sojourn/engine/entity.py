@@ -1,0 +1,204 @@
+"""An entity is plain data: where it is, its parameters, its call stack and what it holds."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from sojourn.engine.events import PATIENCE, Event
+from sojourn.engine.values import share
+
+if TYPE_CHECKING:
+    from sojourn.engine.block import Block
+    from sojourn.engine.component import Component
+    from sojourn.engine.frames import Frame
+    from sojourn.engine.queueing import Request
+    from sojourn.engine.resource import Resource
+    from sojourn.engine.simulation import Simulation
+
+# The `index` of an entity that has been woken and has not moved yet.
+READY: Final = -2
+
+
+@final
+class Holding:
+    """A further resource that an entity holds. It stays in the chain when given back, to be used again."""
+
+    def __init__(self, following: Holding | None) -> None:
+        self.resource: Resource | None = None
+        self.amount: float = 0.0
+        self.since: float = 0.0
+        self.next = following
+
+
+@final
+class Extras:
+    """What few entities need, kept apart so that the rest stay small."""
+
+    def __init__(self) -> None:
+        self.companions: list[int] = []
+        # Where others wait for its end.
+        self.endings: list[Resource] = []
+        self.local: dict[Component, object] = {}
+
+
+@final
+class Entity(Event):
+    """Ended entities are used again, so keep an entity's id and never a reference to it."""
+
+    def __init__(self, block: Block) -> None:
+        super().__init__()
+        self.virtual = False
+        # Whether it must be set aside, rather than moved, when its turn comes.
+        self.halted = False
+        self.id: i64 = 0
+        self.born: float = 0.0
+        self.block = block
+        # NaN marks a parameter that is not a number, and so is in `objects`. Those past the end are 0.
+        self.numbers = vec[float]()
+        self.objects: list[object] | None = None
+        self.frame: Frame | None = None
+        self.held: Resource | None = None
+        self.held_amount: float = 0.0
+        self.holdings: Holding | None = None
+        self.request: Request | None = None
+        self.next_in_line: Entity | None = None
+        self.extras: Extras | None = None
+
+    def describe(self) -> str:
+        return f"entity {self.id}"
+
+    def fire(self, sim: Simulation) -> Entity | None:
+        if self.rank == PATIENCE:
+            sim.give_up(self)
+        return self
+
+    def extra(self) -> Extras:
+        extras = self.extras
+        if extras is None:
+            extras = Extras()
+            self.extras = extras
+        return extras
+
+    def awaited(self) -> Resource | None:
+        """The resource in whose queue it waits."""
+        request = self.request
+        return None if request is None else request.resource
+
+    def raw(self, slot: i64) -> float:
+        """A parameter's number, or NaN if it holds something else."""
+        return self.numbers[slot] if slot < len(self.numbers) else 0.0
+
+    def get(self, slot: i64) -> object:
+        number = self.raw(slot)
+        objects = self.objects
+        if number != number and objects is not None:
+            return objects[slot]
+        return number
+
+    def set_number(self, slot: i64, number: float) -> None:
+        if slot >= len(self.numbers):
+            self._extend(slot)
+        self.numbers[slot] = number
+
+    def set(self, slot: i64, value: object) -> None:
+        if isinstance(value, float):
+            self.set_number(slot, value)
+            return
+        self.set_number(slot, math.nan)
+        objects = self.objects
+        if objects is None:
+            objects = []
+            self.objects = objects
+        while len(objects) <= slot:
+            objects.append(None)
+        objects[slot] = value
+
+    def copy_parameters(self, other: Entity) -> None:
+        for slot in range(i64(len(other.numbers))):
+            number = other.numbers[slot]
+            if number == number:
+                self.set_number(slot, number)
+            else:
+                self.set(slot, share(other.get(slot)))
+
+    def clear_parameters(self) -> None:
+        for slot in range(i64(len(self.numbers))):
+            self.numbers[slot] = 0.0
+        if self.objects is not None:
+            self.objects = None
+
+    def _extend(self, slot: i64) -> None:
+        numbers = vec[float](self.numbers, capacity=slot + 1) if len(self.numbers) == 0 else self.numbers
+        while len(numbers) <= slot:
+            numbers = append(numbers, 0.0)
+        self.numbers = numbers
+
+    def holding_of(self, resource: Resource | None) -> Holding | None:
+        holding = self.holdings
+        while holding is not None and holding.resource is not resource:
+            holding = holding.next
+        return holding
+
+    def new_holding(self, resource: Resource) -> Holding:
+        holding = self.holding_of(None)
+        if holding is None:
+            holding = Holding(self.holdings)
+            self.holdings = holding
+        holding.resource = resource
+        return holding
+
+    def amount_held(self, resource: Resource) -> float:
+        if self.held is resource:
+            return self.held_amount
+        holding = self.holding_of(resource)
+        return 0.0 if holding is None else holding.amount
+
+    def set_held(self, resource: Resource, amount: float) -> None:
+        if self.held is resource:
+            self.held_amount = amount
+            if amount == 0.0:
+                self.held = None
+            return
+        holding = self.holding_of(resource)
+        if holding is not None:
+            holding.amount = amount
+            if amount == 0.0:
+                holding.resource = None
+        elif amount == 0.0:
+            return
+        elif self.held is None:
+            self.held = resource
+            self.held_amount = amount
+        else:
+            self.new_holding(resource).amount = amount
+
+    def holds_anything(self) -> bool:
+        if self.held is not None:
+            return True
+        holding = self.holdings
+        while holding is not None:
+            if holding.resource is not None:
+                return True
+            holding = holding.next
+        return False
+
+    def all_held(self) -> list[tuple[Resource, float]]:
+        found: list[tuple[Resource, float]] = []
+        if self.held is not None:
+            found.append((self.held, self.held_amount))
+        holding = self.holdings
+        while holding is not None:
+            if holding.resource is not None:
+                found.append((holding.resource, holding.amount))
+            holding = holding.next
+        # Where a holding is kept depends on the object's earlier lives, which must not show.
+        found.sort(key=_resource_name)
+        return found
+
+
+def _resource_name(held: tuple[Resource, float]) -> str:
+    return held[0].name

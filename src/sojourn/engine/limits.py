@@ -1,0 +1,15 @@
+"""Bounds that keep a faulty or hostile model from hanging or crashing the process. docs/limits.md lists them."""
+
+from typing import Final
+
+LIVE_ENTITIES: Final = 5_000_000
+STEPS_IN_ONE_INSTANT: Final = 50_000_000
+CALL_DEPTH: Final = 10_000
+NAMED_PARTS: Final = 1_000_000
+ARRAY_LENGTH: Final = 10_000_000
+TEXT_LENGTH: Final = 10_000_000
+VALUE_DEPTH: Final = 100
+VALUE_PARTS: Final = 20_000_000
+TABLE_BINS: Final = 10_000
+LOG_LINES: Final = 10_000
+PLOT_POINTS: Final = 2_000

@@ -1,0 +1,98 @@
+"""The entities of a run: making them, finding them by id, and using ended ones again."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from sojourn.engine import limits
+from sojourn.engine.entity import Entity
+from sojourn.engine.values import number_text
+from sojourn.errors import Fault
+
+if TYPE_CHECKING:
+    from sojourn.engine.block import Block
+
+
+def _id_of(entity: Entity) -> int:
+    return entity.id
+
+
+@final
+class Population:
+    def __init__(self) -> None:
+        self.created: i64 = 0
+        self._all: list[Entity] = []
+        self._spare: Entity | None = None
+        # Built at the first look-up, so that models that never use an id do not pay for it.
+        self._by_id: dict[int, Entity] | None = None
+
+    def create(self, block: Block, born: float, priority: float, virtual: bool) -> Entity:
+        """An entity that goes on from `block` once it is scheduled or woken."""
+        entity = self._spare
+        if entity is None:
+            entity = self._allocate(block)
+        else:
+            self._spare = entity.next_in_line
+            entity.next_in_line = None
+            entity.block = block
+        self.created += 1
+        entity.id = self.created
+        entity.born = born
+        entity.priority = priority
+        entity.virtual = virtual
+        by_id = self._by_id
+        if by_id is not None:
+            by_id[entity.id] = entity
+        return entity
+
+    def retire(self, entity: Entity) -> None:
+        by_id = self._by_id
+        if by_id is not None:
+            del by_id[entity.id]
+        entity.id = 0
+        entity.clear_parameters()
+        if entity.frame is not None:
+            entity.frame = None
+
+    def recycle(self, entity: Entity) -> None:
+        entity.next_in_line = self._spare
+        self._spare = entity
+
+    def alive(self) -> list[Entity]:
+        """Oldest first."""
+        return sorted([entity for entity in self._all if entity.id != 0], key=_id_of)
+
+    def find(self, number: float) -> Entity | None:
+        if not 1.0 <= number <= float(self.created) or number != float(i64(number)):
+            return None
+        by_id = self._by_id
+        if by_id is None:
+            by_id = {entity.id: entity for entity in self._all if entity.id != 0}
+            self._by_id = by_id
+        return by_id.get(i64(number))
+
+    def find_or_ended(self, number: float) -> Entity | None:
+        """None for an entity that has ended, and for 0, which is what a variable holds before it is given an id."""
+        entity = self.find(number)
+        if entity is None and (not 0.0 <= number <= float(self.created) or number != float(i64(number))):
+            raise Fault(f"there is no entity {number_text(number)}")
+        return entity
+
+    def require(self, number: float) -> Entity:
+        entity = self.find_or_ended(number)
+        if entity is None:
+            problem = "there is no entity 0" if number == 0.0 else f"entity {number_text(number)} has ended"
+            raise Fault(problem, "test ALIVE(id) first")
+        return entity
+
+    def _allocate(self, block: Block) -> Entity:
+        if len(self._all) >= limits.LIVE_ENTITIES:
+            raise Fault(
+                f"more than {limits.LIVE_ENTITIES:,} entities are in the model at once",
+                "they arrive faster than they leave: look for a queue that keeps growing",
+            )
+        entity = Entity(block)
+        self._all.append(entity)
+        return entity

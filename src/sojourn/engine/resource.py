@@ -1,0 +1,167 @@
+"""The one way to wait. A resource says who fits and what they get; order, statistics and hooks are done here."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, final
+
+from sojourn.engine.component import Component
+from sojourn.engine.queueing import BY_PRIORITY, RANDOM, Request, WaitQueue
+from sojourn.engine.values import number_text
+
+if TYPE_CHECKING:
+    from sojourn.engine.entity import Entity
+    from sojourn.engine.procedure import Procedure
+    from sojourn.engine.simulation import Simulation
+
+
+@final
+class Hooks:
+    def __init__(self, on_queue: Procedure | None, on_enter: Procedure | None, on_leave: Procedure | None) -> None:
+        self.on_queue = on_queue
+        self.on_enter = on_enter
+        self.on_leave = on_leave
+
+
+class Resource(Component):
+    def __init__(self, name: str, kind: str, now: float) -> None:
+        super().__init__(name, kind, "resources")
+        self.queue = WaitQueue(now)
+        self.overtake = False
+        self.hooks: Hooks | None = None
+
+    def fits(self, sim: Simulation, entity: Entity, amount: float) -> bool:
+        """Whether the request could be met now, if it were its turn."""
+        return False
+
+    def grant(self, sim: Simulation, entity: Entity, amount: float) -> None:
+        """Meets a request that fits."""
+
+    def give_back(self, sim: Simulation, entity: Entity) -> None:
+        """Takes back all that the entity holds of it."""
+
+    def exhausted(self) -> bool:
+        """Whether nobody at all can fit, which spares a search of the queue."""
+        return False
+
+    def spare_capacity(self) -> float | None:
+        """For the deadlock check: the most that entities can hold at once, or None if it is not held."""
+        return None
+
+    def describe_wait(self, amount: float) -> str:
+        share = "" if amount == 1.0 else f"{number_text(amount)} of "
+        return f"{share}{self.kind} {self.name}"
+
+    def acquire(self, sim: Simulation, entity: Entity, amount: float, priority: float) -> bool:
+        """Grants the request and returns True, or queues the entity, which is woken once it has been granted."""
+        if self.fits(sim, entity, amount) and (self.queue.head is None or self.admits(sim, entity, priority)):
+            self.queue.served += 1
+            self.hand_over(sim, entity, amount)
+            self.announce(sim)
+            return True
+        self.enqueue(sim, entity, amount, priority)
+        return False
+
+    def admits(self, sim: Simulation, entity: Entity, priority: float) -> bool:
+        """Whether a newcomer that fits may go before those who wait."""
+        return self.overtake or self.queue.would_lead(sim, entity, priority)
+
+    def enqueue(self, sim: Simulation, entity: Entity, amount: float, priority: float) -> None:
+        request = entity.request
+        if request is None:
+            request = Request(entity)
+            entity.request = request
+        self.join(sim, request, amount, priority)
+
+    def join(self, sim: Simulation, request: Request, amount: float, priority: float) -> None:
+        now = sim.now
+        request.resource = self
+        request.amount = amount
+        request.priority = priority
+        request.since = now
+        sim.requests += 1
+        request.arrival = sim.requests
+        self.queue.add(now, request, False)
+        sim.tell("wait", request.entity, self, amount)
+        hooks = self.hooks
+        if hooks is not None:
+            sim.react(hooks.on_queue, request.entity)
+        self.announce(sim)
+
+    def hand_over(self, sim: Simulation, entity: Entity, amount: float) -> None:
+        self.grant(sim, entity, amount)
+        sim.tell("take", entity, self, amount)
+        hooks = self.hooks
+        if hooks is not None:
+            sim.react(hooks.on_enter, entity)
+
+    def left(self, sim: Simulation, entity: Entity, amount: float) -> None:
+        """To be called when an entity has given something back."""
+        sim.tell("give", entity, self, amount)
+        hooks = self.hooks
+        if hooks is not None:
+            sim.react(hooks.on_leave, entity)
+
+    def serve(self, sim: Simulation) -> None:
+        """Grants, in order, every request that can be granted now. To be called after any change."""
+        while self.queue.head is not None:
+            request = self.next_served(sim)
+            if request is None:
+                break
+            self.admit(sim, request)
+        self.announce(sim)
+
+    def next_served(self, sim: Simulation) -> Request | None:
+        if self.exhausted():
+            return None
+        if self.overtake:
+            return self._first_that_fits(sim)
+        request = self.queue.first(sim)
+        return request if request is not None and self.fits(sim, request.entity, request.amount) else None
+
+    def _first_that_fits(self, sim: Simulation) -> Request | None:
+        fitting: list[Request] = []
+        request = self.queue.head
+        while request is not None:
+            sim.charge(1)
+            if self.fits(sim, request.entity, request.amount):
+                if self.queue.order < RANDOM:
+                    return request
+                fitting.append(request)
+            request = request.next
+        return self.queue.best_of(sim, fitting) if fitting else None
+
+    def admit(self, sim: Simulation, request: Request) -> None:
+        """Ends a wait with a grant."""
+        now = sim.now
+        entity = request.entity
+        self.queue.remove(now, request)
+        self.queue.count_wait(now - request.since)
+        request.resource = None
+        sim.wake(entity)
+        self.hand_over(sim, entity, request.amount)
+
+    def withdraw(self, sim: Simulation, request: Request) -> None:
+        """Ends a wait with nothing granted."""
+        self.queue.remove(sim.now, request)
+        request.resource = None
+        sim.tell("withdraw", request.entity, self, request.amount)
+        self.serve(sim)
+
+    def reconsider(self, sim: Simulation, request: Request, priority: float) -> None:
+        """A waiting entity's priority or parameters have changed."""
+        if priority != request.priority and self.queue.order == BY_PRIORITY:
+            self.queue.remove(sim.now, request)
+            request.priority = priority
+            self.queue.add(sim.now, request, False)
+        self.serve(sim)
+
+    def reset(self, sim: Simulation) -> None:
+        self.queue.reset(sim.now)
+
+    def figures(self, sim: Simulation) -> dict[str, Any]:
+        return self.queue.figures(sim.now)
+
+    def measure(self, sim: Simulation, what: str) -> float:
+        if what == "queue":
+            return self.queue.length.value
+        return super().measure(sim, what)

@@ -1,0 +1,369 @@
+"""One run of a model: its state, and the loop that moves it."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from sojourn.engine import limits
+from sojourn.engine.background import Background
+from sojourn.engine.block import Block
+from sojourn.engine.component import Component, Subject, Variable
+from sojourn.engine.entity import READY, Entity
+from sojourn.engine.events import DELAY, PATIENCE, UNSCHEDULED, YIELD, EventQueue
+from sojourn.engine.population import Population
+from sojourn.engine.streams import Streams
+from sojourn.engine.values import fold
+from sojourn.engine.watching import Both, Watcher
+from sojourn.errors import Fault
+
+if TYPE_CHECKING:
+    from sojourn.engine.drawing import Figure
+    from sojourn.engine.frames import Frame
+    from sojourn.engine.procedure import Procedure
+    from sojourn.errors import Span
+
+
+@final
+class Simulation:
+    def __init__(self, seed: int = 1, replication: int = 0) -> None:
+        self.events = EventQueue()
+        self.population = Population()
+        self.watcher: Watcher | None = None
+        # Blocks and events left in this slice.
+        self.budget: i64 = 0
+        # The parts of this slice that went on heavy work, and that a pause gave up.
+        self.charged: i64 = 0
+        self.unused: i64 = 0
+        # How many of the pending events are Background ones.
+        self.background: i64 = 0
+        self.first_ready: Entity | None = None
+        self.last_ready: Entity | None = None
+        self.spare_frames: Frame | None = None
+        # Counts of visible entities since the statistics were reset.
+        self.arrived: i64 = 0
+        self.ended: i64 = 0
+        self.requests: i64 = 0
+        self.terminations_left: float = math.inf
+        # Stands in where an expression is evaluated for no entity.
+        self.nobody = Entity(Block())
+        # The entity that is moving and, when a slice ends before it stops, the block that it enters next.
+        self.active = self.nobody
+        self.upcoming: Block | None = None
+        self.upcoming_announced = False
+        # Whose parameters MY$ reads, what ITEM$ is, and who wants to know which names an expression resolves.
+        self.asker = self.nobody
+        self.item: object = 0.0
+        self.reader: Subject | None = None
+        # The declaration at fault if something fails now, when that is not the active entity's block.
+        self.blame: Span | None = None
+
+        self.streams = Streams(seed, replication)
+        # By folded name.
+        self.variables: dict[str, Variable] = {}
+        self.components: dict[str, Component] = {}
+        self.procedures: dict[str, Procedure] = {}
+        self.slots: dict[str, int] = {}
+        self.parameter_names: list[str] = []
+        self.entity_slot: i64 = -1
+        # The blocks of the model's text, in order.
+        self.blocks: list[Block] = []
+        self.places: dict[str, Figure] = {}
+        self.graphics: dict[str, Figure] = {}
+        self.started = False
+        # Why the run ended itself: "count" or "stop"; "" while it has not.
+        self.stop = ""
+        # With a time limit, Background events happen even when there are no others.
+        self.has_time_limit = False
+        self.measured_from: float = 0.0
+        self.log: deque[tuple[float, str]] = deque(maxlen=limits.LOG_LINES)
+        self.lines_logged: i64 = 0
+        self.printer: Callable[[float, str], None] | None = None
+        self._parts: i64 = 0
+        self._doomed: deque[int] = deque()
+
+    @property
+    def now(self) -> float:
+        return self.events.now
+
+    def slot(self, name: str) -> i64:
+        """Where entities keep the parameter of this name."""
+        key = fold(name)
+        if key not in self.slots:
+            self.slots[key] = len(self.parameter_names)
+            self.parameter_names.append(name)
+        return self.slots[key]
+
+    def count_part(self) -> None:
+        self._parts += 1
+        self.charge(50)
+        if self._parts > limits.NAMED_PARTS:
+            raise Fault(f"a model may have at most {limits.NAMED_PARTS:,} resources, tables, items and savevalues")
+
+    def add_variable(self, variable: Variable) -> None:
+        self.count_part()
+        self.variables[fold(variable.name)] = variable
+
+    def add(self, component: Component) -> None:
+        key = fold(component.name)
+        if key in self.components:
+            raise Fault(f"there is already a {self.components[key].kind} called {component.name}")
+        self.count_part()
+        self.components[key] = component
+        if self.started:
+            component.start(self)
+
+    def start(self) -> None:
+        self.started = True
+        for component in list(self.components.values()):
+            self.blame = component.span
+            component.start(self)
+        for block in self.blocks:
+            self.blame = block.span
+            block.start(self)
+        self.blame = None
+
+    def reset_statistics(self) -> None:
+        self.measured_from = self.now
+        self.arrived = 0
+        self.ended = 0
+        for block in self.blocks:
+            block.entries = 0
+        for variable in self.variables.values():
+            if variable.is_counter:
+                variable.set_number(self, 0.0)
+        for component in self.components.values():
+            component.reset(self)
+
+    def watch(self, watcher: Watcher) -> None:
+        self.watcher = watcher if self.watcher is None else Both(self.watcher, watcher)
+
+    def tell(self, what: str, entity: Entity, subject: Component | None, amount: float) -> None:
+        if self.watcher is not None:
+            self.watcher.happened(self, what, entity, subject, amount)
+
+    def write_log(self, text: str) -> None:
+        self.lines_logged += 1
+        self.log.append((self.now, text))
+        self.charge(20)
+        if self.printer is not None:
+            self.printer(self.now, text)
+
+    def charge(self, steps: i64) -> None:
+        """Counts work that is worth many steps, so that a slice stays short."""
+        self.budget -= steps
+        self.charged += steps
+
+    def pause(self) -> None:
+        """Ends the slice after the present block."""
+        self.unused += max(self.budget, 0)
+        self.budget = min(self.budget, 0)
+
+    def finish(self, reason: str) -> None:
+        self.stop = reason
+        self.pause()
+
+    def delay(self, entity: Entity, duration: float) -> None:
+        """A delay of 0 lets the others of this instant go first."""
+        time = self.events.time_after(duration)
+        entity.rank = DELAY if duration > 0.0 else YIELD
+        self.events.insert(time, entity)
+        self.tell("delay", entity, None, duration)
+
+    def delay_until(self, entity: Entity, time: float) -> None:
+        entity.rank = DELAY if time > self.now else YIELD
+        self.events.at(time, entity)
+        self.tell("delay", entity, None, time - self.now)
+
+    def wake(self, entity: Entity) -> None:
+        """The entity moves once the active one, and those woken before it, have stopped."""
+        if entity.index >= 0:
+            self.events.cancel(entity)
+        entity.index = READY
+        last = self.last_ready
+        if last is None:
+            self.first_ready = entity
+        else:
+            last.next_in_line = entity
+        self.last_ready = entity
+
+    def limit_wait(self, entity: Entity, deadline: float) -> None:
+        """Makes an entity that has just joined a queue give up at the deadline."""
+        entity.rank = PATIENCE
+        self.events.at(deadline, entity)
+
+    def give_up(self, entity: Entity) -> None:
+        self.active = entity
+        request = entity.request
+        if request is not None and request.resource is not None:
+            request.resource.queue.gave_up += 1
+        self.stop_waiting(entity)
+        entity.block.gave_up(self, entity)
+
+    def stop_waiting(self, entity: Entity) -> None:
+        request = entity.request
+        if request is not None and request.resource is not None:
+            request.resource.withdraw(self, request)
+
+    def reconsider(self, entity: Entity) -> None:
+        """To be called when another entity has changed this one's parameters."""
+        request = entity.request
+        if request is not None and request.resource is not None:
+            request.resource.reconsider(self, request, request.priority)
+
+    def set_priority(self, entity: Entity, priority: float) -> None:
+        if entity.index >= 0:
+            time = self.events.time_of(entity)
+            self.events.cancel(entity)
+            entity.priority = priority
+            self.events.insert(time, entity)
+        entity.priority = priority
+        request = entity.request
+        if request is not None and request.resource is not None:
+            request.resource.reconsider(self, request, priority)
+
+    def offspring(self, start: Block, parent: Entity, virtual: bool) -> Entity:
+        """An entity with a copy of the parent's parameters, and the parent's id as P$ENTITY. It has yet to be woken."""
+        child = self.population.create(start, self.now, parent.priority, virtual)
+        child.copy_parameters(parent)
+        if self.entity_slot >= 0:
+            child.set_number(self.entity_slot, float(parent.id))
+        return child
+
+    def attach(self, companion: Entity, parent: Entity) -> None:
+        """Makes the companion end when the parent does."""
+        extras = parent.extra()
+        count = len(extras.companions)
+        if count >= 16 and count & (count - 1) == 0:
+            extras.companions = [one for one in extras.companions if self.population.find(float(one)) is not None]
+        extras.companions.append(companion.id)
+
+    def react(self, procedure: Procedure | None, cause: Entity) -> None:
+        if procedure is not None:
+            self.wake(self.offspring(procedure, cause, True))
+
+    def begin(self, entity: Entity) -> None:
+        """To be called when an entity first moves."""
+        if not entity.virtual:
+            self.arrived += 1
+        self.tell("start", entity, None, 0.0)
+
+    def end(self, entity: Entity) -> None:
+        """Ends the active entity, which must have given everything back."""
+        if entity.holds_anything():
+            raise _still_holding(entity)
+        self._remove(entity)
+
+    def cancel(self, entity: Entity) -> None:
+        """Ends any entity: takes it out of its queue, and frees what it holds."""
+        self.events.cancel(entity)
+        self.stop_waiting(entity)
+        for resource, _ in entity.all_held():
+            resource.give_back(self, entity)
+        if entity.block.is_origin and not entity.virtual:
+            self.arrived += 1
+        self._remove(entity)
+
+    def _remove(self, entity: Entity) -> None:
+        if not entity.virtual:
+            self.ended += 1
+        self.tell("end", entity, None, 0.0)
+        self.population.retire(entity)
+        if entity.extras is not None:
+            self._end_relations(entity)
+        if entity.index == READY:
+            entity.halted = True
+        else:
+            self.population.recycle(entity)
+
+    def _end_relations(self, entity: Entity) -> None:
+        extras = entity.extra()
+        entity.extras = None
+        for ending in extras.endings:
+            ending.serve(self)
+        # Companions have companions. Only the outermost call works through them: deep recursion would crash.
+        outermost = not self._doomed
+        self._doomed.extend(extras.companions)
+        while outermost and self._doomed:
+            companion = self.population.find(float(self._doomed[0]))
+            if companion is not None:
+                self.cancel(companion)
+            self._doomed.popleft()
+
+    def idle(self) -> bool:
+        """Whether nothing more can happen to any entity."""
+        if self.first_ready is not None or self.upcoming is not None or self.events.size > self.background:
+            return False
+        return not any(isinstance(event, Background) and event.awaited(self) for _, event in self.events.pending())
+
+    def advance(self, steps: i64, until: float) -> bool:
+        """Runs about `steps` blocks and events, none of them after `until`.
+
+        Returns True if it stopped early because nothing more is due by then, or because the run is over.
+        """
+        self.budget = steps
+        self.charged = 0
+        self.unused = 0
+        events = self.events
+        block = self.upcoming
+        if block is not None and not self.stop:
+            self.upcoming = None
+            self._move(self.active, block)
+        while self.budget > 0 and not self.stop:
+            self.budget -= 1
+            entity = self.first_ready
+            if entity is not None:
+                following = entity.next_in_line
+                self.first_ready = following
+                if following is None:
+                    self.last_ready = None
+                else:
+                    entity.next_in_line = None
+                entity.index = UNSCHEDULED
+            else:
+                if events.size <= self.background and (events.size == 0 or (not self.has_time_limit and self.idle())):
+                    return True
+                if events.next_time() > until:
+                    return True
+                entity = events.take().fire(self)
+            if entity is None:
+                self._move(self.nobody, None)
+            elif entity.halted:
+                self._set_aside(entity)
+            else:
+                self.active = entity
+                self._move(entity, entity.block.resume(self, entity))
+        return bool(self.stop)
+
+    def _move(self, entity: Entity, block: Block | None) -> None:
+        while block is not None:
+            if self.watcher is not None:
+                self._announce(self.watcher, entity, block)
+            if self.budget <= 0:
+                self.upcoming = block
+                return
+            self.budget -= 1
+            block.entries += 1
+            entity.block = block
+            block = block.run(self, entity)
+        if self.watcher is not None:
+            self.watcher.settled(self)
+
+    def _announce(self, watcher: Watcher, entity: Entity, block: Block) -> None:
+        """Tells the watcher once, even if the slice ends here."""
+        if not self.upcoming_announced:
+            watcher.entering(self, entity, block)
+        self.upcoming_announced = self.budget <= 0
+
+    def _set_aside(self, entity: Entity) -> None:
+        entity.halted = False
+        self.population.recycle(entity)
+
+
+def _still_holding(entity: Entity) -> Fault:
+    held = " and ".join(f"{resource.kind} {resource.name}" for resource, _ in entity.all_held())
+    return Fault(f"the entity ends while still in {held}", "RELEASE, LEAVE or DEPART it first, on every path")

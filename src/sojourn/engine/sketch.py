@@ -1,0 +1,165 @@
+"""Quantiles of a stream of weighted values, in bounded memory and with no randomness.
+
+The first values are kept as they are. After that they go into buckets of equal relative width: under 0.8%, and far
+less when the values lie close together. A bucket remembers its least and greatest value, so values that repeat
+(a wait of 0, a count) stay exact.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+_EXACT_VALUES: Final = 2048
+_BUCKETS: Final = 4096.0
+_FINEST: Final = 16777216.0
+_COARSEST: Final = 128.0
+_LOG_OFFSET: Final = 750.0
+
+
+@final
+class _Buckets:
+    """Positive values. Each bucket takes three cells: weight, least and greatest."""
+
+    def __init__(self) -> None:
+        self.per_e_fold: float = _FINEST
+        self.first: i64 = 0
+        self.cells = vec[float]()
+
+    def add(self, value: float, weight: float) -> None:
+        cell = (self._bucket(value) - self.first) * 3
+        if cell < 0 or cell >= len(self.cells):
+            self._cover(value)
+            cell = (self._bucket(value) - self.first) * 3
+        before = self.cells[cell]
+        self.cells[cell] = before + weight
+        if value < self.cells[cell + 1] or before == 0.0:
+            self.cells[cell + 1] = value
+        if value > self.cells[cell + 2]:
+            self.cells[cell + 2] = value
+
+    def _bucket(self, value: float) -> i64:
+        return i64((math.log(value) + _LOG_OFFSET) * self.per_e_fold)
+
+    def _cover(self, value: float) -> None:
+        filled = self.filled()
+        least = min(value, filled[0][0]) if filled else value
+        most = max(value, filled[-1][1]) if filled else value
+        while self.per_e_fold > _COARSEST and (math.log(most) - math.log(least)) * self.per_e_fold > _BUCKETS:
+            self.per_e_fold /= 2.0
+        margin = 32 + (self._bucket(most) - self._bucket(least)) // 4
+        self.first = self._bucket(least) - margin
+        self.cells = vec[float]([0.0] * (3 * (self._bucket(most) + margin - self.first)))
+        for low, high, weight in filled:
+            self.add(low, weight)
+            self.add(high, 0.0)
+
+    def copy(self) -> _Buckets:
+        copy = _Buckets()
+        copy.per_e_fold, copy.first, copy.cells = self.per_e_fold, self.first, self.cells[:]
+        return copy
+
+    def filled(self) -> list[tuple[float, float, float]]:
+        cells = self.cells
+        return [(cells[at + 1], cells[at + 2], cells[at]) for at in range(0, len(cells), 3) if cells[at] > 0.0]
+
+
+@final
+class Distribution:
+    """A sketch as it stood: rising stretches `lows[i]` to `highs[i]`, and the weight up to the end of each."""
+
+    def __init__(self) -> None:
+        self.lows = vec[float]()
+        self.highs = vec[float]()
+        self.reached = vec[float]()
+        self.weight: float = 0.0
+
+    def extend(self, low: float, high: float, weight: float) -> None:
+        self.weight += weight
+        self.lows = append(self.lows, low)
+        self.highs = append(self.highs, high)
+        self.reached = append(self.reached, self.weight)
+
+    def quantile(self, share: float) -> float:
+        """The least value that at least this share of the weight lies at or below."""
+        wanted = share * self.weight * (1.0 - 1e-14)
+        at = count_below(self.reached, wanted, False)
+        before = self.reached[at - 1] if at > 0 else 0.0
+        if share == 1.0:
+            return self.highs[at]
+        return self.lows[at] + (self.highs[at] - self.lows[at]) * (wanted - before) / (self.reached[at] - before)
+
+    def weight_below(self, limit: float, inclusive: bool) -> float:
+        at = count_below(self.highs, limit, inclusive)
+        before = self.reached[at - 1] if at > 0 else 0.0
+        if at == len(self.lows) or self.lows[at] >= limit:
+            return before
+        return before + (self.reached[at] - before) * (limit - self.lows[at]) / (self.highs[at] - self.lows[at])
+
+
+def count_below(rising: vec[float], limit: float, inclusive: bool) -> i64:
+    low: i64 = 0
+    high: i64 = len(rising)
+    while low < high:
+        middle = (low + high) >> 1
+        if rising[middle] < limit or (inclusive and rising[middle] == limit):
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@final
+class Sketch:
+    def __init__(self) -> None:
+        self.exact = True
+        self.values = vec[float]()
+        self.weights = vec[float]()
+        self.positive = _Buckets()
+        self.negative = _Buckets()
+        self.zeros: float = 0.0
+
+    def add(self, value: float, weight: float) -> None:
+        if self.exact:
+            self._keep(value, weight)
+        elif value > 0.0:
+            self.positive.add(value, weight)
+        elif value < 0.0:
+            self.negative.add(-value, weight)
+        else:
+            self.zeros += weight
+
+    def _keep(self, value: float, weight: float) -> None:
+        self.values = append(self.values, value)
+        self.weights = append(self.weights, weight)
+        if len(self.values) > _EXACT_VALUES:
+            self.exact = False
+            for at in range(len(self.values)):
+                self.add(self.values[at], self.weights[at])
+            self.values = vec[float]()
+            self.weights = vec[float]()
+
+    def copy(self) -> Sketch:
+        copy = Sketch()
+        copy.exact, copy.values, copy.weights, copy.zeros = self.exact, self.values[:], self.weights[:], self.zeros
+        copy.positive, copy.negative = self.positive.copy(), self.negative.copy()
+        return copy
+
+    def distribution(self) -> Distribution:
+        found = Distribution()
+        if self.exact:
+            import numpy as np
+
+            for at in np.asarray(self.values).argsort(kind="stable").tolist():
+                found.extend(self.values[at], self.values[at], self.weights[at])
+            return found
+        for low, high, weight in reversed(self.negative.filled()):
+            found.extend(-high, -low, weight)
+        if self.zeros > 0.0:
+            found.extend(0.0, 0.0, self.zeros)
+        for low, high, weight in self.positive.filled():
+            found.extend(low, high, weight)
+        return found

@@ -1,0 +1,91 @@
+"""Random streams: one for each place in a model that draws.
+
+NumPy fills a stream a batch at a time. Each batch is seeded from the run's seed, the replication, the stream's
+identity and the batch's number, so a stream's whole state is a few integers.
+"""
+
+from __future__ import annotations
+
+import threading
+from hashlib import blake2b
+from typing import Any, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+UNIFORM: Final = "random"
+EXPONENTIAL: Final = "standard_exponential"
+NORMAL: Final = "standard_normal"
+
+_FIRST_BATCH: Final = 128
+_LARGEST_BATCH: Final = 2048
+_scratch: Final = threading.local()
+
+
+def _generator(key: str) -> Any:
+    """This thread's NumPy generator, seeded from the key. Making one for each stream would cost far more."""
+    generator = getattr(_scratch, "generator", None)
+    if generator is None:
+        from numpy.random import PCG64DXSM, Generator
+
+        generator = _scratch.generator = Generator(PCG64DXSM(0))
+    digest = blake2b(key.encode("utf-8", "replace"), digest_size=32).digest()
+    state = {"state": int.from_bytes(digest[:16], "little"), "inc": int.from_bytes(digest[16:], "little") | 1}
+    generator.bit_generator.state = {"bit_generator": "PCG64DXSM", "state": state, "has_uint32": 0, "uinteger": 0}
+    return generator
+
+
+@final
+class Stream:
+    """Variates from one method of `numpy.random.Generator`."""
+
+    def __init__(self, streams: Streams, identity: str, method: str) -> None:
+        self.streams = streams
+        self.identity = identity
+        self.method = method
+        self.arguments: list[float] = []
+        self.batches: i64 = 0
+        self.batch = vec[float]()
+        self.position: i64 = 0
+        self.next_size: i64 = _FIRST_BATCH
+
+    def draw(self) -> float:
+        position = self.position
+        if position >= len(self.batch):
+            self._refill()
+            position = 0
+        self.position = position + 1
+        return self.batch[position]
+
+    def draw_with(self, first: float, second: float, count: i64) -> float:
+        """A variate of a method that takes `count` arguments. Batches grow for as long as these stay the same."""
+        arguments = self.arguments
+        if len(arguments) == 0 or arguments[0] != first or (count == 2 and arguments[1] != second):
+            self.arguments = [first, second][:count]
+            self.position = len(self.batch)
+            self.next_size = 4
+        return self.draw()
+
+    def _refill(self) -> None:
+        generator = _generator(f"{self.streams.key} {self.batches} {self.identity}")
+        variates = getattr(generator, self.method)(*self.arguments, size=self.next_size)
+        self.batch = vec[float](variates.astype(float, copy=False))
+        self.batches += 1
+        self.next_size = min(4 * self.next_size, _LARGEST_BATCH)
+
+
+@final
+class Streams:
+    def __init__(self, seed: int, replication: int) -> None:
+        self.seed = seed
+        self.replication = replication
+        self.key = f"{seed} {replication}"
+        self.by_identity: dict[str, Stream] = {}
+
+    def stream(self, identity: str, method: str) -> Stream:
+        identity = f"{identity} {method}"
+        stream = self.by_identity.get(identity)
+        if stream is None:
+            stream = Stream(self, identity, method)
+            self.by_identity[identity] = stream
+        return stream

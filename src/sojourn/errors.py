@@ -1,0 +1,149 @@
+"""What can go wrong with a model, and where."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, Literal, NamedTuple
+
+_SHOWN_WIDTH = 100
+_CONTROL_CHARACTERS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if code not in (9, 10)}
+
+
+def printable(text: str) -> str:
+    """Text from a model, unable to drive a terminal."""
+    return text.translate(_CONTROL_CHARACTERS)
+
+
+def nearest(name: str, candidates: Iterable[str]) -> str:
+    """The candidate that `name` is probably a slip for, or an empty string."""
+    from difflib import get_close_matches
+
+    spellings = {candidate.casefold(): candidate for candidate in candidates}
+    matches = get_close_matches(name[:100].casefold(), spellings, n=1, cutoff=0.65)
+    return spellings[matches[0]] if matches else ""
+
+
+def did_you_mean(name: str, candidates: Iterable[str], otherwise: str = "") -> str:
+    match = nearest(name, candidates)
+    return f"did you mean {match}?" if match else otherwise
+
+
+class Source:
+    """The text of one model file."""
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
+        self.text = text
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
+
+
+class Span(NamedTuple):
+    """A stretch of a source, by character offsets. Lines and columns count from 1."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def line(self) -> int:
+        return bisect_right(self.source.line_starts, self.start)
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.line_starts[self.line - 1] + 1
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def __str__(self) -> str:
+        return f"{self.source.name}:{self.line}:{self.column}"
+
+    def excerpt(self) -> str:
+        """The source line with this stretch underlined."""
+        first = max(0, self.column - 1 - _SHOWN_WIDTH // 2) if self.column > _SHOWN_WIDTH else 0
+        shown = self.source.lines[self.line - 1][first : first + _SHOWN_WIDTH + 20].replace("\t", " ")
+        indent = self.column - 1 - first
+        width = max(1, min(self.end - self.start, len(shown) - indent))
+        return f"{self.line:>5} | {shown}\n      | {' ' * indent}{'^' * width}"
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    message: str
+    span: Span | None = None
+    hint: str = ""
+    severity: Literal["error", "warning"] = "error"
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        lines = [f"{self.severity}: {self.message}"]
+        if self.span is not None:
+            lines = [f"{self.span}: {lines[0]}", self.span.excerpt()]
+        lines += [f"      = {note}" for note in self.notes]
+        if self.hint:
+            lines.append(f"      = help: {self.hint}")
+        return printable("\n".join(lines))
+
+
+class Fault(Exception):
+    """Raised wherever a model is found to be wrong. Whoever knows the place, entity and time adds them."""
+
+    def __init__(
+        self,
+        message: str,
+        hint: str = "",
+        span: Span | None = None,
+        notes: Sequence[str] = (),
+        entities: Sequence[int] = (),
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+        self.span = span
+        self.notes = tuple(notes)
+        self.entities = tuple(entities)
+
+
+class SojournError(Exception):
+    """The base of the errors that loading and running raise."""
+
+
+class ModelError(SojournError):
+    """The model cannot be read, or cannot be run as asked. Nothing was simulated."""
+
+    def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
+        super().__init__(diagnostics)
+        self.diagnostics = list(diagnostics)
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.diagnostics))
+
+    @classmethod
+    def saying(cls, message: str, hint: str = "", span: Span | None = None) -> ModelError:
+        return cls([Diagnostic(message, span, hint)])
+
+
+class RunError(SojournError):
+    """The model failed while running. `entities` are the ids of those involved."""
+
+    def __init__(self, diagnostic: Diagnostic, time: float, entities: Sequence[int] = (), result: Any = None) -> None:
+        super().__init__(diagnostic, time, entities, result)
+        self.diagnostic = diagnostic
+        self.time = time
+        self.entities = tuple(entities)
+        self.result = result
+
+    def __str__(self) -> str:
+        return str(self.diagnostic)

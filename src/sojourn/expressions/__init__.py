@@ -1,0 +1,1 @@
+"""Expression nodes and built-in functions. Compiled."""

@@ -1,0 +1,223 @@
+"""Built-in functions on whole values, and the nodes that call functions."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any, Final, final
+
+from mypy_extensions import i64
+
+from sojourn.engine import limits
+from sojourn.engine.block import Expression
+from sojourn.engine.conversion import equal, from_python, to_python, to_text
+from sojourn.engine.entity import Entity
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import (
+    Array,
+    Record,
+    array_of,
+    as_array,
+    as_name,
+    as_number,
+    as_numbers,
+    as_record,
+    as_text,
+    check_length,
+    finite,
+    fold,
+    number_text,
+    share,
+    whole,
+    wrong_type,
+)
+from sojourn.errors import Fault
+from sojourn.expressions.basic import Numeric
+from sojourn.expressions.edits import merged, pushed
+
+_NUMBER: Final = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+def _size(value: object) -> i64:
+    if isinstance(value, Array):
+        return value.length
+    return len(value) >> 4 if isinstance(value, str) else 0
+
+
+@final
+class Apply(Expression):
+    def __init__(self, function: Callable[..., object], operands: list[Expression]) -> None:
+        super().__init__()
+        self.function = function
+        self.operands = operands
+        self.linear = function is not push and function is not slice_of
+
+    def value(self, sim: Simulation, entity: Entity) -> object:
+        values = [operand.value(sim, entity) for operand in self.operands]
+        result = self.function(*values)
+        if self.linear:
+            sim.charge(_size(values[0]) + _size(result))
+        return result
+
+
+@final
+class Mathematical(Numeric):
+    """A function of Python's math module."""
+
+    def __init__(self, name: str, operands: list[Expression]) -> None:
+        super().__init__()
+        self.name = name
+        self.function: Callable[..., float] = getattr(math, name)
+        self.operands = operands
+
+    def number(self, sim: Simulation, entity: Entity) -> float:
+        numbers = [operand.number(sim, entity) for operand in self.operands]
+        try:
+            return finite(float(self.function(*numbers)))
+        except OverflowError:
+            return finite(math.inf)
+        except (ValueError, ZeroDivisionError):
+            raise Fault(f"{self.name}({','.join(map(number_text, numbers))}) is not a real number") from None
+
+
+@final
+class External(Expression):
+    """A function that the Python caller handed to the model. It takes and gives plain Python values."""
+
+    def __init__(self, name: str, function: Callable[..., Any], operands: list[Expression]) -> None:
+        super().__init__()
+        self.name = name
+        self.function = function
+        self.operands = operands
+
+    def value(self, sim: Simulation, entity: Entity) -> object:
+        values = [to_python(operand.value(sim, entity)) for operand in self.operands]
+        sim.charge(20)
+        try:
+            result = self.function(*values)
+        except Exception as error:
+            raise Fault(f"the Python function {self.name} raised {type(error).__name__}: {error}") from error
+        return from_python(result)
+
+
+def _joined(texts: list[str], separator: str) -> str:
+    if sum([len(text) + len(separator) for text in texts]) > limits.TEXT_LENGTH:
+        raise Fault(f"a text may have at most {limits.TEXT_LENGTH:,} characters")
+    return separator.join(texts)
+
+
+def concat(*values: object) -> object:
+    if not isinstance(values[0], Array):
+        return _joined([to_text(value) for value in values], "")
+    check_length(sum([as_array(value).length for value in values]))
+    return array_of([item for value in values for item in as_array(value).elements()])
+
+
+def merge(*values: object) -> object:
+    result = share(values[0])
+    for value in values[1:]:
+        result = merged(result, value)
+    return result
+
+
+def push(array: object, item: object) -> object:
+    return pushed(share(array), item)
+
+
+def keys(record: object) -> object:
+    return array_of(list(as_record(record).names()))
+
+
+def has(collection: object, wanted: object) -> object:
+    if isinstance(collection, Record):
+        return float(fold(as_name(wanted)) in collection.fields)
+    if isinstance(collection, str):
+        return float(as_text(wanted) in collection)
+    if isinstance(collection, float) and collection == 0.0:
+        return 0.0
+    return float(any(equal(item, wanted) for item in as_array(collection).elements()))
+
+
+def slice_of(whole_value: object, start: object, stop: object = None) -> object:
+    length = len(whole_value) if isinstance(whole_value, str) else as_array(whole_value).length
+    first = whole(as_number(start), "a slice's start", -9e15)
+    last = length if stop is None else whole(as_number(stop), "a slice's end", -9e15)
+    first, last, _ = slice(first, last).indices(length)
+    if isinstance(whole_value, str):
+        return whole_value[first:last]
+    array = as_array(share(whole_value))
+    return Array(array.items, array.start + first, array.start + max(first, last))
+
+
+def _sort_key(item: object, key: object) -> Any:
+    if key is not None:
+        if isinstance(item, Array):
+            return item.items[item.place_of(as_number(key))]
+        return as_record(item).get(fold(as_name(key)), as_name(key))
+    return item
+
+
+def sort(array: object, key: object = None) -> object:
+    items = as_array(array).elements()
+    ranks = [_sort_key(item, key) for item in items]
+    kind = str if ranks and isinstance(ranks[0], str) else float
+    for rank in ranks:
+        if not isinstance(rank, kind):
+            raise wrong_type("text" if kind is str else "a number", rank)
+    return array_of([items[at] for at in sorted(range(len(items)), key=ranks.__getitem__)])
+
+
+def total(array: object) -> object:
+    try:
+        return math.fsum(as_numbers(array))
+    except OverflowError:
+        return finite(math.inf)
+
+
+def mean(array: object) -> object:
+    count = as_array(array).length
+    if count == 0:
+        raise Fault("an empty array has no mean", "test its LENGTH first")
+    return as_number(total(array)) / float(count)
+
+
+def column(rows: object, key: object) -> object:
+    return array_of([_sort_key(row, key) for row in as_array(rows).elements()])
+
+
+def numbers_from(first: object, last: object, step: object = 1.0) -> object:
+    start = as_number(first)
+    stride = as_number(step)
+    if stride == 0.0:
+        raise Fault("RANGE cannot step by 0")
+    steps = (as_number(last) - start) / stride + 1e-9
+    count = 0 if steps < 0.0 else i64(min(steps, 1e15)) + 1
+    check_length(count)
+    if start == float(i64(start % 1e15)) and stride == float(i64(stride % 1e15)):
+        return array_of([start + float(at) * stride for at in range(count)])
+    return array_of([float(format(start + float(at) * stride, ".15g")) for at in range(count)])
+
+
+def join(array: object, separator: object = ", ") -> object:
+    return _joined([to_text(item) for item in as_array(array).elements()], as_text(separator))
+
+
+def split(text: object, separator: object = None) -> object:
+    if separator == "":
+        return array_of(list(as_text(text)))
+    return array_of(list(as_text(text).split(None if separator is None else as_text(separator))))
+
+
+def to_number(value: object) -> object:
+    if isinstance(value, float):
+        return value
+    if not _NUMBER.fullmatch(as_text(value).strip()[:400]):
+        raise wrong_type("a number, written with a decimal point and no separators,", value)
+    return finite(float(as_text(value)))
+
+
+def text(value: object, decimals: object = None) -> object:
+    if decimals is None:
+        return to_text(value)
+    return format(as_number(value), f".{min(whole(as_number(decimals), 'the number of decimals'), 30)}f")

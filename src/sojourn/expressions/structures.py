@@ -1,0 +1,102 @@
+"""Making arrays, objects and text, and reading along a path."""
+
+from __future__ import annotations
+
+from typing import final
+
+from sojourn.engine.block import Expression, number_of
+from sojourn.engine.conversion import to_text
+from sojourn.engine.entity import Entity
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import Array, Record, array_of, as_name, as_number, checked_text, fold, share, wrong_type
+from sojourn.expressions.basic import Numeric
+
+
+@final
+class MakeArray(Expression):
+    def __init__(self, items: list[Expression]) -> None:
+        super().__init__()
+        self.items = items
+
+    def value(self, sim: Simulation, entity: Entity) -> object:
+        return array_of([item.value(sim, entity) for item in self.items])
+
+
+@final
+class MakeRecord(Expression):
+    def __init__(self, names: list[str], items: list[Expression]) -> None:
+        super().__init__()
+        self.keys = [fold(name) for name in names]
+        self.spellings = {fold(name): name for name in names}
+        self.items = items
+
+    def value(self, sim: Simulation, entity: Entity) -> object:
+        fields: dict[str, object] = {}
+        for at, key in enumerate(self.keys):
+            fields[key] = share(self.items[at].value(sim, entity))
+        return Record(fields, self.spellings)
+
+
+@final
+class Template(Expression):
+    def __init__(self, parts: list[Expression]) -> None:
+        super().__init__()
+        self.parts = parts
+
+    def value(self, sim: Simulation, entity: Entity) -> object:
+        text = ""
+        for part in self.parts:
+            text = checked_text(text + to_text(part.value(sim, entity)))
+        return text
+
+
+@final
+class Member(Expression):
+    def __init__(self, base: Expression, name: str) -> None:
+        super().__init__()
+        self.base = base
+        self.name = name
+        self.key = fold(name)
+
+    def value(self, sim: Simulation, entity: Entity) -> object:
+        base = self.base.value(sim, entity)
+        if isinstance(base, Record):
+            return base.get(self.key, self.name)
+        raise wrong_type(f"an object with a key {self.name}", base)
+
+
+@final
+class Index(Expression):
+    def __init__(self, base: Expression, index: Expression) -> None:
+        super().__init__()
+        self.base = base
+        self.index = index
+
+    def value(self, sim: Simulation, entity: Entity) -> object:
+        base = self.base.value(sim, entity)
+        if isinstance(base, Array):
+            return base.items[base.place_of(number_of(self.index, sim, entity))]
+        if isinstance(base, Record):
+            name = as_name(self.index.value(sim, entity))
+            return base.get(fold(name), name)
+        raise wrong_type("an array or object", base)
+
+
+@final
+class Length(Numeric):
+    def __init__(self, operand: Expression) -> None:
+        super().__init__()
+        self.operand = operand
+
+    def number(self, sim: Simulation, entity: Entity) -> float:
+        value = self.operand.value(sim, entity)
+        if isinstance(value, Array):
+            return float(value.length)
+        if isinstance(value, Record):
+            return float(len(value.fields))
+        if isinstance(value, str):
+            return float(len(value))
+        # A variable that nothing has been pushed to yet is still 0.
+        if as_number(value) == 0.0:
+            return 0.0
+        raise wrong_type("an array, object or text", value)

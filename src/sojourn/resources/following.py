@@ -1,0 +1,44 @@
+"""An expression together with what it reads, so that a component can hear when its value may have changed."""
+
+from __future__ import annotations
+
+from typing import final
+
+from sojourn.engine.block import Expression
+from sojourn.engine.component import Subject
+from sojourn.engine.entity import Entity
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.watching import Poller
+from sojourn.errors import Span
+
+
+@final
+class Followed:
+    def __init__(self, expression: Expression) -> None:
+        self.expression = expression
+        self.subjects: list[Subject] = []
+        # The times that it compares the clock with.
+        self.thresholds: list[Expression] = []
+        # Whether its value differs from one entity, or one evaluation, to the next.
+        self.personal = False
+        # Whether it reads something that announces no changes.
+        self.opaque = False
+        # What it reads that changes with time alone, other than by a threshold; "" for nothing.
+        self.drifts = ""
+
+    def follow(self, sim: Simulation, listener: Subject) -> None:
+        for subject in self.subjects:
+            subject.subscribe(listener)
+        if self.opaque:
+            sim.watch(Poller(listener))
+
+    def number(self, sim: Simulation, entity: Entity, listener: Subject | None, span: Span | None) -> float:
+        """The value now. The listener subscribes to whatever is found by name on the way."""
+        reader = sim.reader
+        blame = sim.blame
+        sim.reader = listener
+        sim.blame = span
+        number = self.expression.number(sim, entity)
+        sim.reader = reader
+        sim.blame = blame
+        return number

@@ -1,0 +1,59 @@
+"""A RESTROOM: entities sleep in it until another wakes them."""
+
+from __future__ import annotations
+
+from typing import final
+
+from mypy_extensions import i64
+
+from sojourn.engine.block import Expression
+from sojourn.engine.entity import Entity
+from sojourn.engine.queueing import RANDOM, Request
+from sojourn.engine.simulation import Simulation
+from sojourn.resources.passage import Passage
+
+
+@final
+class Restroom(Passage):
+    def __init__(self, name: str, now: float) -> None:
+        super().__init__(name, "restroom", now)
+
+    def wake(self, sim: Simulation, waker: Entity, most: i64, where: Expression | None, only: Entity | None) -> i64:
+        """Wakes up to `most` sleepers in their order, of those that match. Returns how many it woke."""
+        woken: i64 = 0
+        if where is None and only is None:
+            while woken < most:
+                request = self.queue.first(sim)
+                if request is None:
+                    break
+                self.admit(sim, request)
+                woken += 1
+        else:
+            for request in self.matching(sim, waker, most, where, only):
+                self.admit(sim, request)
+                woken += 1
+        self.announce(sim)
+        return woken
+
+    def matching(
+        self, sim: Simulation, asker: Entity, most: i64, where: Expression | None, only: Entity | None
+    ) -> list[Request]:
+        sim.asker = asker
+        listed_in_order = self.queue.order < RANDOM
+        found: list[Request] = []
+        request = self.queue.head if only is None else only.request
+        while request is not None and request.resource is self and (len(found) < most or not listed_in_order):
+            sim.charge(1)
+            if where is None or where.test(sim, request.entity):
+                found.append(request)
+            request = request.next if only is None else None
+        if listed_in_order:
+            return found
+        chosen: list[Request] = []
+        while found and len(chosen) < most:
+            chosen.append(self.queue.best_of(sim, found))
+            found.remove(chosen[-1])
+        return chosen
+
+    def measure(self, sim: Simulation, what: str) -> float:
+        return super().measure(sim, "queue" if what == "occupied" else what)

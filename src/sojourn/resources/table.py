@@ -1,0 +1,209 @@
+"""A TABLE: the distribution of values that are tabulated, or that an expression takes over time."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from sojourn.engine import limits
+from sojourn.engine.component import Component
+from sojourn.engine.decimals import add
+from sojourn.engine.entity import Entity
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.sketch import Distribution, Sketch, count_below
+from sojourn.engine.statistics import Tally
+from sojourn.engine.values import as_number, number_text, whole
+from sojourn.errors import Fault
+from sojourn.resources.following import Followed
+
+_QUANTILES: Final = (
+    ("p05", 0.05),
+    ("p25", 0.25),
+    ("median", 0.5),
+    ("p75", 0.75),
+    ("p90", 0.9),
+    ("p95", 0.95),
+    ("p99", 0.99),
+)
+_CHOSEN_BINS: Final = 12.0
+
+
+def bin_edges(low: float, width: float, bins: float) -> list[float]:
+    if width <= 0.0:
+        raise Fault(f"a table's WIDTH must be positive, not {number_text(width)}")
+    if whole(bins, "a table's BINS", 1.0) > limits.TABLE_BINS:
+        raise Fault(f"a table may have at most {limits.TABLE_BINS:,} bins")
+    return [add(low, add(0.0, width * float(at))) for at in range(i64(bins) + 1)]
+
+
+def _round_width(least: float) -> float:
+    power = math.pow(10.0, float(math.floor(math.log10(least))))
+    return min([power * factor for factor in (1.0, 2.0, 5.0, 10.0, 20.0) if power * factor >= least])
+
+
+def _chosen_edges(
+    distribution: Distribution, low: float | None, width: float | None, bins: float | None
+) -> list[float]:
+    """Round edges for what the model left open. A long thin tail goes in the overflow."""
+    least = distribution.quantile(0.0) if low is None else low
+    most = distribution.quantile(1.0)
+    usual = distribution.quantile(0.995)
+    if most - least > 1.5 * (usual - least) > 0.0:
+        most = usual
+    if width is None:
+        width = _round_width(max((most - least) / (bins or _CHOSEN_BINS), math.fabs(most) * 1e-12, 1e-300))
+        if most <= least or (width < 1.0 and all(value % 1.0 == 0.0 for value in distribution.highs)):
+            width = max(width, 1.0)
+    if low is None:
+        low = add(0.0, width * float(math.floor(least / width + 1e-9)))
+    if bins is None:
+        bins = float(min(max(1, math.floor((most - low) / width + 1e-9) + 1), 200))
+    return bin_edges(low, width, bins)
+
+
+class Table(Component):
+    def __init__(
+        self, name: str, low: float | None = None, width: float | None = None, bins: float | None = None
+    ) -> None:
+        super().__init__(name, "table", "tables")
+        self.low = low
+        self.width = width
+        self.bins = bins
+        self.tally = Tally()
+        self.sketch = Sketch()
+        self.count: i64 = 0
+        # With LOW and WIDTH given, the bins are counted exactly: below the first edge, each bin, and the rest.
+        self.edges = vec[float]()
+        self.binned = vec[float]()
+        bin_edges(0.0, 1.0 if width is None else width, 1.0 if bins is None else bins)
+        if width is not None and (low is not None or bins is not None):
+            self.edges = vec[float](bin_edges(low or 0.0, width, 20.0 if bins is None else bins))
+            self.binned = vec[float]([0.0] * (len(self.edges) + 1))
+
+    def tabulate(self, sim: Simulation, value: float) -> None:
+        self.count += 1
+        self.add(value, 1.0)
+        self.announce(sim)
+
+    def add(self, value: float, weight: float) -> None:
+        self.tally.add(value, weight)
+        self.sketch.add(value, weight)
+        if len(self.edges) > 0:
+            self.binned[count_below(self.edges, value, True)] += weight
+
+    def as_of(self, sim: Simulation) -> Table:
+        """The table with everything up to now in it."""
+        return self
+
+    def degrees_lost(self) -> float:
+        return 1.0
+
+    def reset(self, sim: Simulation) -> None:
+        self.tally = Tally()
+        self.sketch = Sketch()
+        self.count = 0
+        self.binned = vec[float]([0.0] * len(self.binned))
+
+    def measure(self, sim: Simulation, what: str) -> float:
+        if what == "count":
+            return float(self.count)
+        if what == "mean":
+            return self.as_of(sim).tally.mean()
+        return super().measure(sim, what)
+
+    def inspect(self, sim: Simulation, entity: Entity, what: str, argument: object) -> object:
+        if what not in ("quantile", "below"):
+            return super().inspect(sim, entity, what, argument)
+        point = as_number(argument)
+        if what == "quantile" and not 0.0 <= point <= 1.0:
+            raise Fault(f"a quantile is from 0 to 1, not {number_text(point)}", "the 95th percentile is 0.95")
+        table = self.as_of(sim)
+        if table.tally.weight == 0.0:
+            return 0.0
+        distribution = table.sketch.distribution()
+        sim.charge(len(distribution.lows))
+        if what == "quantile":
+            return distribution.quantile(point)
+        return distribution.weight_below(point, True) / distribution.weight
+
+    def figures(self, sim: Simulation) -> dict[str, Any]:
+        table = self.as_of(sim)
+        tally = table.tally
+        figures: dict[str, Any] = {"count": self.count}
+        if tally.weight == 0.0:
+            return figures | dict.fromkeys(["mean", "std", "min", "max"] + [name for name, _ in _QUANTILES])
+        distribution = table.sketch.distribution()
+        figures |= {"mean": tally.mean(), "std": tally.deviation(self.degrees_lost())}
+        figures |= {"min": tally.least, "max": tally.most}
+        return figures | {name: distribution.quantile(share) for name, share in _QUANTILES}
+
+    def details(self, sim: Simulation) -> dict[str, Any]:
+        table = self.as_of(sim)
+        edges = list(table.edges)
+        counts = list(table.binned)
+        if table.tally.weight == 0.0:
+            return {"histogram": None}
+        if not edges:
+            distribution = table.sketch.distribution()
+            edges = _chosen_edges(distribution, self.low, self.width, self.bins)
+            reached = [0.0] + [distribution.weight_below(edge, False) for edge in edges] + [distribution.weight]
+            if self.degrees_lost() > 0.0:
+                reached = [float(round(weight)) for weight in reached]
+            counts = [reached[at + 1] - reached[at] for at in range(len(edges) + 1)]
+        return {"histogram": {"edges": edges, "counts": counts[1:-1], "below": counts[0], "above": counts[-1]}}
+
+
+@final
+class FollowingTable(Table):
+    """Each value of the expression is weighted by how long it lasted."""
+
+    def __init__(
+        self, name: str, followed: Followed, low: float | None, width: float | None, bins: float | None
+    ) -> None:
+        super().__init__(name, low, width, bins)
+        self.followed = followed
+        self.current: float = 0.0
+        self.since: float = 0.0
+
+    def start(self, sim: Simulation) -> None:
+        self.followed.follow(sim, self)
+        self.current = self.followed.number(sim, sim.nobody, self, self.span)
+        self.reset(sim)
+
+    def tabulate(self, sim: Simulation, value: float) -> None:
+        raise Fault(f"table {self.name} follows its EXPRESSION, so nothing can be tabulated in it")
+
+    def hear(self, sim: Simulation) -> None:
+        value = self.followed.number(sim, sim.nobody, self, self.span)
+        if value != self.current:
+            if sim.now > self.since:
+                self.add(self.current, sim.now - self.since)
+                self.count += 1
+            self.current = value
+            self.since = sim.now
+
+    def as_of(self, sim: Simulation) -> Table:
+        if sim.now == self.since:
+            return self
+        # A copy, so that looking at a table never changes its sums.
+        table = Table(self.name)
+        table.tally = self.tally.copy()
+        table.sketch = self.sketch.copy()
+        table.edges = self.edges
+        table.binned = self.binned[:]
+        table.add(self.current, sim.now - self.since)
+        return table
+
+    def degrees_lost(self) -> float:
+        return 0.0
+
+    def reset(self, sim: Simulation) -> None:
+        super().reset(sim)
+        self.count = 1
+        self.since = sim.now
+
+    def details(self, sim: Simulation) -> dict[str, Any]:
+        return super().details(sim) | {"weighted_by_time": True}
