@@ -1,0 +1,83 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import sojourn
+from sojourn.cli.output import print_diagnostics
+from sojourn.errors import Diagnostic, ModelError
+
+if TYPE_CHECKING:
+    from sojourn.running.model import Model
+
+ModelPath = Annotated[
+    str, typer.Argument(metavar="MODEL", help="A model file, or the name of an example.", show_default=False)
+]
+Until = Annotated[float | None, typer.Option(metavar="T", help="End the run at this time.")]
+Warmup = Annotated[float | None, typer.Option(metavar="T", help="Reset the statistics at this time.")]
+Start = Annotated[int | None, typer.Option(metavar="N", help="End the run after this many terminations.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="The seed of the random numbers.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Replace an INITIAL. Repeatable.")
+]
+Allow = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="FOLDER", exists=True, file_okay=False, help="Let the model read files here too. Repeatable."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
+
+
+def model_file(name: str) -> Path:
+    """The file of this name or, if there is none, the example."""
+    from sojourn.examples import find_example
+
+    return Path(name) if Path(name).exists() else find_example(name) or Path(name)
+
+
+def open_model(name: str, allow: Sequence[Path] | None) -> Model:
+    """Loads a model, and prints its warnings."""
+    path = model_file(name)
+    model = sojourn.load(path, allow=allow or ())
+    if path != Path(name):
+        model.name = path.name
+    notes = [one for one in model.check() if one.severity == "warning"]
+    if not sojourn.COMPILED:
+        hint = "install Sojourn again on a machine with a C compiler; in a checkout, `uv run` rebuilds it"
+        notes.append(Diagnostic("the engine is interpreted, and so many times slower", None, hint, "warning"))
+    print_diagnostics(notes)
+    return model
+
+
+def parse_value(text: str) -> object:
+    """A number, JSON such as [1,2], or else the text itself."""
+    for parse in (float, json.loads):
+        try:
+            return parse(text)
+        except (ValueError, RecursionError):
+            continue
+    if text.lstrip().startswith(("[", "{")):
+        raise ModelError.saying(f"{text[:60]} is not valid JSON", 'write arrays and objects like [1,2] and {"a":1}')
+    return text
+
+
+def parse_settings(settings: Sequence[str] | None) -> dict[str, object]:
+    params: dict[str, object] = {}
+    for setting in settings or ():
+        name, equals, value = setting.partition("=")
+        if not equals or not name.strip():
+            raise ModelError.saying(f"--set {setting} has no name or no value", "write --set name=value")
+        params[name.strip()] = parse_value(value)
+    return params
+
+
+def refuse_to_overwrite_a_model(output: Path | None) -> None:
+    if output is not None and output.suffix.lower() in (".gpp", ".gps", ".gpss"):
+        raise ModelError.saying(
+            f"{output} is named like a model, so it will not be written over", "choose another name"
+        )

@@ -1,0 +1,226 @@
+"""Builds one run's components and blocks from a program. Building a run that is never started is also the check."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from sojourn.blocks.arrivals import learn_columns
+from sojourn.blocks.building import New
+from sojourn.engine.block import Block
+from sojourn.engine.component import Component, Variable
+from sojourn.engine.drawing import Figure
+from sojourn.engine.procedure import Procedure
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import fold, share
+from sojourn.errors import Diagnostic, Fault, Span
+from sojourn.expressions.access import Failing
+from sojourn.language import figures, limits
+from sojourn.language.arguments import Arguments
+from sojourn.language.binding import Context, Statement
+from sojourn.language.linking import Flow
+from sojourn.language.scope import Scope
+from sojourn.language.syntax import static_name
+from sojourn.resources.facility import Facility
+from sojourn.running.setup import Setup
+
+if TYPE_CHECKING:
+    from sojourn.language.program import Program
+
+
+class Assembler:
+    def __init__(self, program: Program, seed: int, replication: int, params: Mapping[str, object]) -> None:
+        """`params` replace INITIALs, by folded name."""
+        self.program = program
+        self.sim = Simulation(seed, replication)
+        self.setup = Setup(self.sim)
+        self.params = params
+        self.errors: list[Diagnostic] = []
+        self.warnings: list[Diagnostic] = []
+        # Errors that other values of the INITIALs might mend.
+        self.value_errors: list[Diagnostic] = []
+        self.flow = Flow(self.errors)
+        self._flows: dict[Context, Flow] = {}
+        self._ranks: dict[str, int] = {}
+        # Commands are carried out when first needed, since they may stand anywhere.
+        self._begun: set[Statement] = set()
+        self._initialised: dict[str, bool] = {}
+        self._lacks_values = False
+
+    def assemble(self) -> Setup:
+        sim, symbols = self.sim, self.program.symbols
+        for symbol in symbols.parameters.values():
+            sim.slot(symbol.name)
+        sim.entity_slot = sim.slots.get("entity", -1)
+        sim.variables = {key: Variable(symbol.name) for key, symbol in symbols.variables.items()}
+        for key, symbol in symbols.procedures.items():
+            names = [static_name(node) or "" for node in symbol.statement.rest] if symbol.statement else []
+            result = sim.slot(symbol.name.rpartition(".")[2]) if key in symbols.returning else -1
+            sim.procedures[key] = Procedure(symbol.name, [sim.slot(name) for name in names], result)
+        for key in symbols.variables:
+            self.variable(key)
+        for key in symbols.components:
+            self.component(key)
+        blocks = [statement for statement in self.program.statements if statement.spec.is_block]
+        for statement in self.program.statements:
+            if not statement.spec.is_block:
+                self._command(statement)
+        sim.components = {
+            key: sim.components[key] for key in symbols.components if key in sim.components
+        } | sim.components
+        if symbols.has_rows:
+            self._learn_columns(blocks)
+        for statement in blocks:
+            if len(self.errors) > limits.ERRORS_SHOWN:
+                return self.setup
+            self._block(statement)
+        for flow in self._flows.values():
+            flow.finish()
+        return self.setup
+
+    def ranked(self, place: str) -> str:
+        self._ranks[place] = self._ranks.get(place, 0) + 1
+        return f"{place}#{self._ranks[place]}"
+
+    def variable(self, key: str) -> Variable:
+        """The savevalue, with its initial value."""
+        variable = self.sim.variables[key]
+        if key not in self._initialised:
+            self._initialised[key] = False
+            if key in self.params:
+                variable.set(self.sim, share(self.params[key]))
+            elif key in self.program.symbols.initials:
+                self._initialise(variable, key)
+            self._initialised[key] = True
+        elif not self._initialised[key]:
+            raise Fault(f"the INITIAL of {variable.name} depends on itself")
+        return variable
+
+    def _initialise(self, variable: Variable, key: str) -> None:
+        statement, node = self.program.symbols.initials[key]
+        if node is None or statement.broken:
+            self._lacks_values |= statement.broken
+            return
+        scope = Scope(self, statement)
+        scope.field_name = key
+        errors = self.errors
+        try:
+            expression = scope.expression(node)
+            errors = self.value_errors
+            variable.set(self.sim, share(expression.value(self.sim, self.sim.nobody)))
+        except Fault as fault:
+            if errors is self.errors or not self._lacks_values:
+                errors.append(_diagnostic(fault, statement.span_of(node)))
+            self._lacks_values = True
+
+    def component(self, key: str) -> Component | None:
+        """None if it is made during the run, is being made now, or is wrong."""
+        symbol = self.program.symbols.components[key]
+        if key not in self.sim.components:
+            if symbol.statement is None:
+                self.add_facility(Facility(symbol.name, 0.0), symbol.span)
+            elif not symbol.statement.spec.is_block:
+                self._command(symbol.statement)
+        return self.sim.components.get(key)
+
+    def add_facility(self, facility: Facility, span: Span | None) -> Facility:
+        """Adds one that was never declared."""
+        facility.span = span
+        self.sim.add(facility)
+        self.sim.places.setdefault(fold(facility.name), Figure(facility.name, "FACILITY", {}, None))
+        return facility
+
+    def _learn_columns(self, blocks: list[Statement]) -> None:
+        """The columns of ROWS are parameters, which blocks anywhere may read."""
+        for statement in blocks:
+            if "ROWS" in statement.nodes:
+                # What is wrong with it is reported when its block is built.
+                with suppress(Fault):
+                    rows = Scope(self, statement).expression(statement.nodes["ROWS"]).value(self.sim, self.sim.nobody)
+                    learn_columns(self.sim, rows)
+
+    def _compile(self, statement: Statement) -> tuple[Arguments, bool]:
+        """The statement's arguments, and whether they are all right."""
+        scope = Scope(self, statement)
+        spec = statement.spec
+        compiled: dict[str, Any] = dict(spec.defaults)
+        rest: list[Any] = []
+        sound = not statement.broken
+        for field, node in () if statement.broken or spec.verb == "INITIAL" else statement.written():
+            try:
+                value = scope.field(field, node)
+            except Fault as fault:
+                self.errors.append(_diagnostic(fault, statement.span_of(node)))
+                value, sound = Failing("", ""), False
+            if field.repeated:
+                rest.append(value)
+            else:
+                compiled[field.name] = value
+        return Arguments(scope, compiled, rest, self.sim.nobody), sound
+
+    def _report(self, fault: Fault, arguments: Arguments) -> None:
+        if not arguments.scope.read_savevalue or arguments.statement.spec.role not in ("", "source"):
+            self.errors.append(_diagnostic(fault, arguments.statement.span))
+        elif not self._lacks_values:
+            self.value_errors.append(_diagnostic(fault, arguments.statement.span))
+
+    def _command(self, statement: Statement) -> None:
+        if statement in self._begun:
+            return
+        self._begun.add(statement)
+        arguments, sound = self._compile(statement)
+        if sound:
+            try:
+                self.carry_out(arguments)
+            except Fault as fault:
+                self._report(fault, arguments)
+
+    def carry_out(self, arguments: Arguments) -> None:
+        """Carries out a command, or a NEW block."""
+        component = arguments.statement.spec.build(arguments)
+        if component is not None:
+            component.span = arguments.statement.span
+            self.sim.add(component)
+        figures.record(arguments)
+
+    def _block(self, statement: Statement) -> None:
+        spec = statement.spec
+        self.flow = self._flows.get(statement.context) or self._flows.setdefault(statement.context, Flow(self.errors))
+        self.flow.admit(statement)
+        arguments, sound = self._compile(statement)
+        try:
+            if spec.is_new:
+                scope, compiled = arguments.scope, arguments.compiled
+                arguments.emit(New(lambda entity: self.carry_out(Arguments(scope, compiled, [], entity))))
+            elif sound or spec.role not in ("", "source"):
+                block = spec.build(arguments)
+                if block is not None:
+                    arguments.emit(block)
+            if spec.role == "source" and sound:
+                figures.record(arguments)
+        except Fault as fault:
+            self._report(fault, arguments)
+        if arguments.shown is None and spec.role in ("", "source"):
+            arguments.emit(Block())
+
+    def adopt(self, arguments: Arguments, block: Block) -> None:
+        statement = arguments.statement
+        block.span = statement.span
+        block.verb = statement.spec.verb
+        block.context = statement.context.name
+        block.identity = statement.identity
+        if arguments.shown is not None:
+            block.part_of = arguments.shown
+            block.identity = self.ranked(f"{statement.identity}/part")
+            return
+        arguments.shown = block
+        if isinstance(arguments["NAME"], str):
+            block.name = arguments["NAME"]
+        if not statement.spec.is_new:
+            block.cues = figures.cues(arguments)
+        self.sim.blocks.append(block)
+
+
+def _diagnostic(fault: Fault, span: Span) -> Diagnostic:
+    return Diagnostic(fault.message, fault.span or span, fault.hint)

@@ -1,0 +1,71 @@
+"""Keeps a statement's drawing options: a block's as cues to evaluate at each use, a command's as a figure."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sojourn.engine.block import Expression
+from sojourn.engine.conversion import to_python
+from sojourn.engine.drawing import Figure
+from sojourn.engine.values import as_number, fold
+from sojourn.expressions.basic import Constant
+from sojourn.language.arguments import Arguments
+from sojourn.language.binding import Context
+from sojourn.language.kinds import FLAG, IMPERSONAL, NUMBER
+from sojourn.language.scope import Scope
+
+
+def _drawn(arguments: Arguments) -> list[str]:
+    options = arguments.statement.spec.options
+    return [name for name in arguments.statement.nodes if name in options and options[name].drawing]
+
+
+def cues(arguments: Arguments) -> dict[str, Expression] | None:
+    values = {name: arguments[name] for name in _drawn(arguments)}
+    return {name: value if isinstance(value, Expression) else Constant(value) for name, value in values.items()} or None
+
+
+def shift(scope: Scope, context: Context, axis: str) -> float:
+    """How far the INCLUDEs around a context move its drawing."""
+    include = context.include
+    if include is None or context.parent is None:
+        return 0.0
+    own = 0.0
+    if axis in include.nodes:
+        expression = Scope(scope.assembler, include).expression(include.nodes[axis])
+        own = expression.number(scope.sim, scope.sim.nobody)
+    return own + shift(scope, context.parent, axis)
+
+
+def record(arguments: Arguments) -> None:
+    """Adds the place or graphic that the statement declares, if any."""
+    statement, sim = arguments.statement, arguments.sim
+    spec = statement.spec
+    if "X" not in spec.options or not spec.options["X"].drawing:
+        return
+    options: dict[str, Any] = {}
+    for name in _drawn(arguments):
+        if spec.role == "source" and name not in ("X", "Y"):
+            continue
+        if not isinstance(arguments[name], Expression):
+            options[name] = arguments[name]
+        else:
+            is_number = spec.options[name].kind in (NUMBER, IMPERSONAL, FLAG)
+            options[name] = to_python(arguments.value(name, as_number if is_number else None))
+    for axis in ("X", "Y"):
+        if axis in options:
+            options[axis] += shift(arguments.scope, statement.context, axis)
+    name = arguments.name if "NAME" in arguments else statement.identity
+    verb = spec.verb[3:] if spec.is_new else spec.verb
+    figures = sim.graphics if spec.declares == "graphic" else sim.places
+    earlier = figures.get(fold(name))
+    if earlier is None:
+        sim.count_part()
+        figures[fold(name)] = Figure(name, verb, options, statement.span)
+    elif earlier.verb == verb:
+        raise arguments.fault("NAME", f"there is already a {verb} called {name}", "give it another name")
+    else:
+        # A POSITION with a resource's name says where that resource stands.
+        earlier.options |= options
+        earlier.verb = verb if earlier.verb == "POSITION" else earlier.verb
+        earlier.span = statement.span if "X" in options or "Y" in options else earlier.span

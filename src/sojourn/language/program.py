@@ -1,0 +1,131 @@
+"""A GPSS-Plus model that has been read and checked. It can be run any number of times."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import sojourn.language.statements  # noqa: F401  (fills the catalogue)
+from sojourn.engine.conversion import from_python
+from sojourn.engine.values import fold, type_name
+from sojourn.errors import Diagnostic, Fault, ModelError, Source, did_you_mean
+from sojourn.files.access import Access
+from sojourn.language import limits
+from sojourn.language.assembly import Assembler
+from sojourn.language.binding import Context
+from sojourn.language.collecting import collect
+from sojourn.language.identities import identify
+from sojourn.language.reading import Reader
+from sojourn.language.syntax import Number
+from sojourn.running.model import DEFAULT_SEED, Model
+from sojourn.running.setup import Setup
+
+
+class Program(Model):
+    """Reading never raises: `diagnostics` holds what is wrong, so that an editor can use a faulty program too."""
+
+    dialect = "plus"
+
+    def __init__(
+        self,
+        source: Source,
+        path: Path | None,
+        folder: Path,
+        access: Access,
+        functions: Mapping[str, Callable[..., Any]],
+        data: Mapping[str, object],
+    ) -> None:
+        self.name = source.name
+        self.source = source
+        self.path = path
+        self.access = access
+        self.functions = {fold(name): function for name, function in functions.items()}
+        self.data = {fold(name): _adopted(name, value) for name, value in data.items()}
+        # What LOAD has read, by file and options.
+        self.loaded: dict[tuple[Path, str | None, str | None], object] = {}
+        reader = Reader(access)
+        reader.read(source, path, folder, Context())
+        self.statements = reader.statements
+        self.verbs = {statement.spec.verb for statement in self.statements}
+        self.folders = reader.folders
+        self.included = reader.included
+        self.diagnostics = reader.errors
+        self.symbols = collect(self.statements, reader.contexts, data, [] if reader.gave_up else self.diagnostics)
+        self.value_errors: list[Diagnostic] = []
+        identify(self.statements)
+        if not reader.gave_up:
+            trial = self._assembled(DEFAULT_SEED, 0, {})
+            self.diagnostics += trial.errors + trial.warnings
+            self.value_errors = trial.value_errors
+            if not self.errors and not self.value_errors and not trial.setup.can_move:
+                hint = "add a GENERATE, or an AGENT or TIMER that runs a procedure"
+                self.diagnostics.append(
+                    Diagnostic(f"nothing happens in {source.name}: it makes no entities", None, hint)
+                )
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        """What stops it from running, whatever its INITIALs are set to."""
+        return [one for one in self.diagnostics if one.severity == "error"]
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        return [one for one in self.diagnostics if one.severity == "warning"]
+
+    def check(self) -> list[Diagnostic]:
+        return _in_order(self.diagnostics + self.value_errors)
+
+    def assemble(self, seed: int, replication: int, params: Mapping[str, object]) -> Setup:
+        if self.errors:
+            raise ModelError(self.check())
+        assembler = self._assembled(
+            seed, replication, {self._initial(name, value): _adopted(name, value) for name, value in params.items()}
+        )
+        if assembler.errors or assembler.value_errors:
+            raise ModelError(_in_order(assembler.errors + assembler.value_errors))
+        return assembler.setup
+
+    def _assembled(self, seed: int, replication: int, params: Mapping[str, object]) -> Assembler:
+        assembler = Assembler(self, seed, replication, {**self.data, **params})
+        try:
+            assembler.assemble()
+        except RecursionError:
+            hint = "put each INITIAL after those that it reads"
+            assembler.errors.append(
+                Diagnostic(f"the commands of {self.name} depend on each other too deeply", None, hint)
+            )
+        return assembler
+
+    def _initial(self, name: str, value: object) -> str:
+        key = fold(name)
+        if key not in self.symbols.initials and key not in self.data:
+            names = [self.symbols.variables[known].name for known in (*self.symbols.initials, *self.data)]
+            hint = did_you_mean(name, names, f"it has: {', '.join(names[:20])}" if names else f"add INITIAL {name},...")
+            raise ModelError.saying(f"{self.name} has no INITIAL called {name}", hint)
+        statement, node = self.symbols.initials.get(key, (None, None))
+        if statement and isinstance(node, Number) and isinstance(value, str):
+            message = f"{name} is a number, and cannot be set to {type_name(value)}"
+            raise ModelError.saying(
+                message, "write numbers with a decimal point and no separators", statement.span_of(node)
+            )
+        return key
+
+
+def _adopted(name: str, value: object) -> object:
+    try:
+        return from_python(value)
+    except Fault as fault:
+        raise ModelError.saying(f"the value given for {name} cannot be used: {fault.message}", fault.hint) from None
+
+
+def _in_order(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    """By file and position, each once: a file that is included twice has the same errors twice."""
+    files = list(dict.fromkeys(one.span.source for one in diagnostics if one.span))
+    ordered = sorted(
+        dict.fromkeys(diagnostics),
+        key=lambda one: (files.index(one.span.source), one.span.start) if one.span else (-1, 0),
+    )
+    if len(ordered) <= limits.ERRORS_SHOWN:
+        return ordered
+    return [*ordered[: limits.ERRORS_SHOWN], Diagnostic(f"stopped after the first {limits.ERRORS_SHOWN} errors")]

@@ -1,0 +1,62 @@
+"""The functions that draw at random."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from sojourn.engine.block import Expression
+from sojourn.engine.streams import EXPONENTIAL, NORMAL, UNIFORM
+from sojourn.expressions import distributions as nodes
+from sojourn.expressions.basic import Constant
+from sojourn.language.scope import Scope
+from sojourn.language.statements.functions import declare
+from sojourn.language.syntax import Call
+
+
+def _identity(scope: Scope, node: Call) -> str:
+    scope.note(personal=True)
+    return scope.stream_identity(node.name.upper())
+
+
+def _variate(make: type[nodes.Variate], method: str, scope: Scope, node: Call) -> Expression:
+    operands = scope.expressions(node.arguments) or [Constant(0.0), Constant(1.0)]
+    return make(scope.sim, _identity(scope, node), node.name.upper(), method, operands)
+
+
+_VARIATES: dict[str, tuple[type[nodes.Variate], str, str]] = {
+    "RANDOM()": (nodes.Uniform, UNIFORM, "uniform from 0 up to 1; it needs no brackets"),
+    "UNIFORM(low, high)": (nodes.Uniform, UNIFORM, "any value between the two, equally likely"),
+    "EXPONENTIAL(mean)": (nodes.Exponential, EXPONENTIAL, "the time between arrivals of a Poisson stream"),
+    "NORMAL(mean, sd)": (nodes.Normal, NORMAL, "the bell curve; it can be negative"),
+    "LOGNORMAL(mean, sd)": (nodes.Lognormal, NORMAL, "positive and skewed; mean and sd are of the variable itself"),
+    "TRIANGULAR(min, mode, max)": (nodes.Triangular, UNIFORM, "from three estimates"),
+    "PERT(min, mode, max)": (nodes.Pert, "beta", "from three estimates, with mean (min + 4 mode + max) / 6"),
+    "ERLANG(mean, k)": (nodes.Erlang, "standard_gamma", "the sum of k exponential phases, with this mean in all"),
+    "GAMMA(shape, scale)": (nodes.Gamma, "standard_gamma", "its mean is shape times scale"),
+    "WEIBULL(shape, scale)": (nodes.Weibull, EXPONENTIAL, "a time to failure"),
+    "BETA(a, b)": (nodes.Beta, "beta", "between 0 and 1, with mean a / (a + b)"),
+    "POISSON(mean)": (nodes.Poisson, "poisson", "a count of independent events"),
+    "BINOMIAL(n, p)": (nodes.Binomial, "binomial", "the successes in n trials"),
+    "GEOMETRIC(p)": (nodes.Geometric, EXPONENTIAL, "the trials up to and including the first success: 1, 2, ..."),
+    "RANDINT(low, high)": (nodes.RandomInteger, UNIFORM, "a whole number, both ends included"),
+    "TRUNCNORMAL(mean, sd, low, high)": (
+        nodes.TruncatedNormal,
+        UNIFORM,
+        "the part of NORMAL(mean,sd) from low to high",
+    ),
+}
+for _signature, (_make, _method, _help) in _VARIATES.items():
+    declare(_signature, "distributions", _help, partial(_variate, _make, _method))
+
+
+def _choice(scope: Scope, node: Call) -> Expression:
+    values, *weights = scope.expressions(node.arguments)
+    return nodes.Choice(scope.sim, _identity(scope, node), values, weights[0] if weights else None)
+
+
+def _empirical(scope: Scope, node: Call) -> Expression:
+    return nodes.Empirical(scope.sim, _identity(scope, node), scope.expression(node.arguments[0]))
+
+
+declare("CHOICE(values, weights?)", "distributions", "one item of an array, equally likely or by weights", _choice)
+declare("EMPIRICAL(data)", "distributions", "one of an array of observed numbers, each equally likely", _empirical)

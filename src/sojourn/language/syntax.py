@@ -1,0 +1,166 @@
+"""The syntax tree of one statement. Offsets count from the statement's first character."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+
+class Number(NamedTuple):
+    start: int
+    end: int
+    value: float
+
+
+class Text(NamedTuple):
+    """A literal or a colour, with its escapes undone and its `$` forms still in it."""
+
+    start: int
+    end: int
+    value: str
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    name: str
+
+
+class Dollar(NamedTuple):
+    """`X$n` is the form X with one Word; `R$(a,b)` has two arguments; `AC1$` has none."""
+
+    start: int
+    end: int
+    form: str
+    arguments: tuple[Node, ...]
+
+
+class Call(NamedTuple):
+    start: int
+    end: int
+    name: str
+    arguments: tuple[Node, ...]
+
+
+class Operation(NamedTuple):
+    """A unary or binary operator, in its symbolic spelling."""
+
+    start: int
+    end: int
+    operator: str
+    arguments: tuple[Node, ...]
+
+
+class Comparison(NamedTuple):
+    start: int
+    end: int
+    operators: tuple[str, ...]
+    arguments: tuple[Node, ...]
+
+
+class Relation(NamedTuple):
+    """A comparison operator by itself, as in `CASE <,5`."""
+
+    start: int
+    end: int
+    operator: str
+
+
+class Group(NamedTuple):
+    start: int
+    end: int
+    inner: Node
+
+
+class ArrayLiteral(NamedTuple):
+    start: int
+    end: int
+    arguments: tuple[Node, ...]
+
+
+class ObjectLiteral(NamedTuple):
+    start: int
+    end: int
+    keys: tuple[Word, ...]
+    arguments: tuple[Node, ...]
+
+
+class Member(NamedTuple):
+    start: int
+    end: int
+    base: Node
+    name: str
+
+
+class Index(NamedTuple):
+    start: int
+    end: int
+    base: Node
+    key: Node
+
+
+Node = (
+    Number
+    | Text
+    | Word
+    | Dollar
+    | Call
+    | Operation
+    | Comparison
+    | Relation
+    | Group
+    | ArrayLiteral
+    | ObjectLiteral
+    | Member
+    | Index
+)
+
+
+class Parsed(NamedTuple):
+    """An operand that was left out is None."""
+
+    verb: Word
+    operands: tuple[Node | None, ...]
+    options: ObjectLiteral | None
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    if isinstance(node, Group):
+        return (node.inner,)
+    if isinstance(node, Member):
+        return (node.base,)
+    if isinstance(node, Index):
+        return (node.base, node.key)
+    return getattr(node, "arguments", ())
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and everything under it, in the order written."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(children(node)))
+
+
+def split_path(node: Node) -> tuple[Node, list[Member | Index]]:
+    """`d.grades[1]` is the root `d` and two steps."""
+    steps: list[Member | Index] = []
+    while isinstance(node, Member | Index):
+        steps.append(node)
+        node = node.base
+    return node, steps[::-1]
+
+
+def static_name(node: Node | None) -> str | None:
+    """The name that `desk`, `left.desk` or `"desk"` spells out; None if it has to be worked out."""
+    if isinstance(node, Word):
+        return node.name
+    if isinstance(node, Text):
+        return None if "$" in node.value else node.value
+    if isinstance(node, Member):
+        root, steps = split_path(node)
+        names = [step.name for step in steps if isinstance(step, Member)]
+        if isinstance(root, Word) and len(names) == len(steps):
+            return ".".join([root.name, *names])
+    return None

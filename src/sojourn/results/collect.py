@@ -1,0 +1,70 @@
+"""Reads the figures out of a simulation, without changing it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from sojourn.engine.block import Block
+from sojourn.engine.conversion import to_python
+from sojourn.engine.entity import Entity
+from sojourn.engine.simulation import Simulation
+from sojourn.errors import Fault
+
+SECTIONS = ("resources", "queues", "tables", "plots")
+
+
+def inside(sim: Simulation) -> list[Entity]:
+    """The entities that have started and not ended."""
+    starting = sim.active if sim.upcoming is not None else None
+    return [entity for entity in sim.population.alive() if not entity.block.is_origin or entity is starting]
+
+
+def collect(sim: Simulation, outputs: Mapping[str, object], details: bool) -> dict[str, Any]:
+    found: dict[str, Any] = {"savevalues": _savevalues(sim) | dict(outputs)}
+    found |= {section: {} for section in SECTIONS}
+    for component in sim.components.values():
+        if component.section:
+            figures = component.figures(sim)
+            if component.section == "resources":
+                figures = {"kind": component.kind} | figures
+            found.setdefault(component.section, {})[component.name] = (
+                figures | component.details(sim) if details else figures
+            )
+    present = inside(sim)
+    virtual = sum(entity.virtual for entity in present)
+    current = Counter(entity.block.shown for entity in present)
+    found["entities"] = {
+        "arrived": sim.arrived,
+        "ended": sim.ended,
+        "inside": len(present) - virtual,
+        "virtual": virtual,
+    }
+    main = sim.blocks[0].span.source if sim.blocks and sim.blocks[0].span else None
+    several_files = any(block.span and block.span.source is not main for block in sim.blocks)
+    found["blocks"] = [_block(block, current[block], several_files, details) for block in sim.blocks]
+    if details:
+        found["log"] = [{"time": time, "text": text} for time, text in sim.log]
+        found["log_dropped"] = sim.lines_logged - len(sim.log)
+    return found
+
+
+def _savevalues(sim: Simulation) -> dict[str, object]:
+    values: dict[str, object] = {}
+    for variable in sim.variables.values():
+        try:
+            values[variable.name] = to_python(variable.get(sim))
+        except Fault as fault:
+            values[variable.name] = f"(not shown: {fault.message})"
+    return values
+
+
+def _block(block: Block, current: int, with_file: bool, details: bool) -> dict[str, Any]:
+    span = block.span
+    row = {"line": span and span.line, "name": block.name or block.verb, "verb": block.verb}
+    if details and span:
+        row["text"] = " ".join(span.text[:200].split())
+        row |= {"file": span.source.name} if with_file else {}
+        row |= {"context": block.context} if block.context else {}
+    return row | {"entries": block.entries, "current": current}

@@ -1,0 +1,76 @@
+"""The report of a run, for a terminal."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from sojourn.errors import printable
+from sojourn.results import layout
+from sojourn.results.layout import Grid
+
+_BAR_WIDTH = 36
+_HISTOGRAMS_SHOWN = 6
+_BARS_SHOWN = 60
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text that Rich will not read as markup, and that cannot drive the terminal."""
+    return Text(printable(text), style=style)
+
+
+def print_grid(console: Console, grid: Grid) -> None:
+    console.print()
+    console.print(plain(grid.title, "bold cyan"))
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1), header_style="dim")
+    widths = []
+    for at, heading in enumerate(grid.headings):
+        # Headings wrap, and cells are never cut: a report too wide for the terminal runs over.
+        widths.append(max(map(cell_len, [*heading.split(), *(row[at] for row in grid.rows)])))
+        table.add_column(plain(heading), justify="left" if at in grid.text_columns else "right", width=widths[-1])
+    for row in grid.rows:
+        table.add_row(*map(plain, row))
+    table.width = sum(widths) + 2 * len(widths) - 2
+    console.print(table, crop=False)
+    if grid.omitted:
+        console.print(plain(f"and {grid.omitted:,} more; --json has them all", "dim"))
+
+
+def _print_histogram(console: Console, name: str, table: Mapping[str, Any]) -> None:
+    bars = layout.histogram_bars(table["histogram"])
+    if len(bars) > _BARS_SHOWN:
+        return
+    console.print()
+    console.print(plain(f"{name}: share of {'the time' if table.get('weighted_by_time') else 'the values'}", "cyan"))
+    tallest = max(share for _, share in bars)
+    width = max(len(label) for label, _ in bars)
+    for label, share in bars:
+        eighths = round(8 * _BAR_WIDTH * share / tallest)
+        bar = "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
+        console.print(Text.assemble(f"{label:>{width}} {share:6.1%} ", (bar, "blue")), soft_wrap=True)
+
+
+def print_report(console: Console, data: Mapping[str, Any]) -> None:
+    console.print(plain(data["model"], "bold"), soft_wrap=True)
+    for line in layout.summary(data):
+        console.print(plain(line), soft_wrap=True)
+    for grid in layout.figure_grids(data):
+        print_grid(console, grid)
+    drawn = [(name, table) for name, table in data["tables"].items() if table.get("histogram") and table["count"] > 1]
+    for name, table in drawn[:_HISTOGRAMS_SHOWN]:
+        _print_histogram(console, name, table)
+    for grid in layout.block_grids(data):
+        print_grid(console, grid)
+
+
+def report_text(data: Mapping[str, Any]) -> str:
+    text = io.StringIO()
+    print_report(Console(file=text, width=120, force_terminal=False, force_jupyter=False), data)
+    return text.getvalue()

@@ -1,0 +1,55 @@
+"""Writes everything that happens in a run as CSV."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from typing import TextIO
+
+from sojourn.engine.block import Block
+from sojourn.engine.component import Component
+from sojourn.engine.conversion import plain_number
+from sojourn.engine.entity import Entity
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.watching import Watcher
+from sojourn.errors import ModelError
+from sojourn.results.spreadsheet import inert
+
+COLUMNS = ("time", "entity", "event", "subject", "amount", "line")
+
+
+class Trace(Watcher):
+    def __init__(self, file: TextIO) -> None:
+        self.write = csv.writer(file, lineterminator="\n").writerow
+        self.write(COLUMNS)
+        self.lines: dict[Block, int | None] = {}
+
+    def line(self, block: Block) -> int | None:
+        if block not in self.lines:
+            self.lines[block] = block.span.line if block.span else None
+        return self.lines[block]
+
+    def entering(self, sim: Simulation, entity: Entity, block: Block) -> None:
+        if block.part_of is None and block.span is not None:
+            self.write((plain_number(sim.now), entity.id, "block", block.verb, "", self.line(block)))
+
+    def happened(self, sim: Simulation, what: str, entity: Entity, subject: Component | None, amount: float) -> None:
+        name = "" if subject is None else inert(subject.name)
+        shown = plain_number(amount) if amount or what == "delay" else ""
+        self.write((plain_number(sim.now), entity.id, what, name, shown, self.line(entity.block)))
+
+
+@contextmanager
+def tracing(sim: Simulation, path: str | PathLike[str] | None) -> Iterator[None]:
+    if path is None:
+        yield
+        return
+    try:
+        file = open(path, "w", encoding="utf-8", newline="")  # noqa: SIM115
+    except OSError as error:
+        raise ModelError.saying(f"cannot write the trace to {path}: {error.strerror}") from None
+    with file:
+        sim.watch(Trace(file))
+        yield

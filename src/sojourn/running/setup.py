@@ -1,0 +1,36 @@
+"""What a front end hands over for one run."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from sojourn.engine.component import Variable
+from sojourn.engine.simulation import Simulation
+from sojourn.errors import Span
+from sojourn.resources.following import Followed
+
+
+class Output(NamedTuple):
+    """A savevalue that is worked out when the run ends."""
+
+    variable: Variable
+    formula: Followed
+    span: Span | None
+
+
+class Setup:
+    """A simulation that has been built but not started, and the model's own run settings."""
+
+    def __init__(self, sim: Simulation) -> None:
+        self.sim = sim
+        self.until: float | None = None
+        self.warmup: float | None = None
+        self.start: float | None = None
+        self.unit: str | None = None
+        self.outputs: list[Output] = []
+        # Whether anything ever happens, whether a termination can count towards START, and whether there is a STOP.
+        self.can_move = False
+        self.can_count = False
+        self.can_stop = False
+        # The first generator or timer that never ends by itself.
+        self.endless: Span | None = None
