@@ -1,12 +1,16 @@
 """Short ways to run a model in a test."""
 
+import io
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from textwrap import dedent
+from unittest.mock import patch
 
 import pytest
 
 import sojourn
+from sojourn.cli.main import main
 
 
 def run(text, **settings):
@@ -35,3 +39,19 @@ def command(*arguments, **options):
     """Runs the `sojourn` command in a process of its own."""
     line = [sys.executable, "-m", "sojourn", *map(str, arguments)]
     return subprocess.run(line, capture_output=True, text=True, encoding="utf-8", timeout=300, check=False, **options)
+
+
+def call(*arguments):
+    """Like `command`, but in this process, which is much quicker."""
+    line = ["sojourn", *map(str, arguments)]
+    with (
+        patch.object(sys, "argv", line),
+        redirect_stdout(io.StringIO()) as output,
+        redirect_stderr(io.StringIO()) as errors,
+        pytest.raises(SystemExit) as ending,
+    ):
+        main()
+    status = ending.value.code or 0
+    if isinstance(status, str):
+        return subprocess.CompletedProcess(line, 1, output.getvalue(), f"{errors.getvalue()}{status}\n")
+    return subprocess.CompletedProcess(line, status, output.getvalue(), errors.getvalue())
