@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import sojourn.language.statements  # noqa: F401  (fills the catalogue)
-from sojourn.engine.conversion import from_python
+from sojourn.engine.conversion import from_python, to_python
 from sojourn.engine.values import fold, type_name
 from sojourn.errors import Diagnostic, Fault, ModelError, Source, did_you_mean
 from sojourn.files.access import Access
@@ -39,6 +40,7 @@ class Program(Model):
         self.name = source.name
         self.source = source
         self.path = path
+        self.folder = folder
         self.access = access
         self.functions = {fold(name): function for name, function in functions.items()}
         self.data = {fold(name): _adopted(name, value) for name, value in data.items()}
@@ -75,6 +77,24 @@ class Program(Model):
 
     def check(self) -> list[Diagnostic]:
         return _in_order(self.diagnostics + self.value_errors)
+
+    def parameters(self) -> dict[str, object]:
+        sim = self._assembled(DEFAULT_SEED, 0, {}).sim
+        variables = [sim.variables[key] for key in (*self.symbols.initials, *self.data)]
+        return {variable.name: to_python(variable.get(sim)) for variable in variables}
+
+    def portable(self) -> Callable[[], Model]:
+        access = self.access.shipped()
+        return partial(type(self), self.source, self.path, self.folder, access, self.functions, self._plain_data())
+
+    def definition(self) -> object:
+        return self.dialect, self.source.text, str(self.folder), self.functions, self._plain_data()
+
+    def files(self) -> dict[str, str]:
+        return self.access.files()
+
+    def _plain_data(self) -> dict[str, object]:
+        return {self.symbols.variables[key].name: to_python(value) for key, value in self.data.items()}
 
     def assemble(self, seed: int, replication: int, params: Mapping[str, object]) -> Setup:
         if self.errors:

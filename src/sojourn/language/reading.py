@@ -82,7 +82,8 @@ class Reader:
             raise Fault(f"a model may have {limits.INCLUDES:,} includes, nested {limits.INCLUDE_DEPTH} deep")
         if path not in self.included:
             shown = Path(including.name).parent / file.value.replace("\\", "/")
-            self.included[path] = Source(str(shown), read_text(path, limits.FILE_BYTES))
+            text = self.access.read(path, lambda path: read_text(path, limits.FILE_BYTES))
+            self.included[path] = Source(str(shown), text)
         self.read(self.included[path], path, path.parent, self._context_of(statement))
 
     def _context_of(self, include: Statement) -> Context:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 
 from sojourn.engine.watching import Watcher
@@ -29,6 +29,25 @@ class Model(ABC):
     def check(self) -> list[Diagnostic]:
         """The errors and warnings of the model as it is written."""
         return []
+
+    def parameters(self) -> dict[str, object]:
+        """What `params` can replace, with the value that each has otherwise."""
+        return {}
+
+    def portable(self) -> Callable[[], Model]:
+        """Something that cloudpickle can send to another machine, and that gives this model when called there.
+
+        The copy reads no files: a run that needs one which this model has not read raises NotShipped.
+        """
+        return lambda: self
+
+    def definition(self) -> object:
+        """What decides the results, besides `files`. Stored runs are reused only while its pickle stays the same."""
+        return self
+
+    def files(self) -> dict[str, str]:
+        """The `file_digest` of each file that the model has included or loaded so far, by its path."""
+        return {}
 
     def start(
         self,

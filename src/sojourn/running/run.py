@@ -117,11 +117,11 @@ class Run:
         self.stop = reason
         return True
 
-    def complete(self, between_slices: Callable[[Run], None] | None = None) -> None:
-        """Advances to the end, in slices of some milliseconds."""
+    def complete(self, between_slices: Callable[[Run], None] | None = None, to: float = math.inf) -> None:
+        """Advances to the end, or to the time `to`, in slices of some milliseconds."""
         steps = 20_000
         began = time.perf_counter()
-        while not self.advance(steps):
+        while not self.advance(steps, to):
             took = time.perf_counter() - began
             steps = min(2 * steps, _LARGEST_SLICE) if took < _SLICE_SECONDS else max(steps // 2, 100)
             if between_slices is not None:

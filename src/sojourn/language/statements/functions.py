@@ -140,7 +140,8 @@ def _load(scope: Scope, node: Call) -> Expression:
         try:
             wanted = (program.access.resolve(as_text(name), folder), settings.get("sheet"), settings.get("decimal"))
             if wanted not in program.loaded:
-                program.loaded[wanted] = from_python(read_data(wanted[0], sheet=wanted[1], decimal=wanted[2]))
+                reader = partial(read_data, sheet=wanted[1], decimal=wanted[2])
+                program.loaded[wanted] = from_python(program.access.read(wanted[0], reader, wanted[1:]))
         except FileError as error:
             raise Fault(str(error)) from None
         return program.loaded[wanted]
