@@ -1,0 +1,81 @@
+"""The snippets and links of the README and the docs.
+
+A `gpp` or `gps` block is a whole model. It is loaded, and run if it has header lines (see headers.py). With a line
+`; file: NAME` it is saved under that name for the later blocks of its page, and so is a block of any other kind whose
+fence says `file=NAME`. The `python` blocks of a page run in order in one namespace. A `fragment` is not checked.
+"""
+
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+import pytest
+from generate import anchor
+from headers import check_model_file, read_headers
+
+import sojourn
+
+ROOT = Path(__file__).parents[2]
+WRITTEN = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+ALL = [*WRITTEN, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*/*.md")), ROOT / "benchmarks/README.md"]
+FENCED = re.compile(r"^```(.*)\n((?s:.*?))^```$", re.MULTILINE)
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def prose_of(page):
+    return FENCED.sub("", page.read_text("utf-8"))
+
+
+def links_of(page):
+    """The relative links, each as a path and a fragment."""
+    targets = re.findall(r"\]\(([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", prose_of(page)))
+    parts = [unquote(target).partition("#") for target in targets if not re.match(r"\w+:", target)]
+    return [((page.parent / file).resolve() if file else page, fragment) for file, _, fragment in parts]
+
+
+def save(name, text):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8")
+    return path
+
+
+def check_model(code, line, suffix):
+    named = re.search(r"^; file: (\S+)", code, re.MULTILINE)
+    path = save(named[1] if named else f"line_{line}.{suffix}", code)
+    if any(read_headers(path).values()):
+        check_model_file(path)
+    else:
+        sojourn.load(path)
+
+
+@pytest.mark.parametrize("page", WRITTEN, ids=name_of)
+def test_snippets_hold(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = page.read_text("utf-8")
+    namespace = {"__name__": "__main__"}
+    for block in FENCED.finditer(text):
+        kind, code, line = block[1].strip(), block[2], text.count("\n", 0, block.start()) + 1
+        if named := re.search(r"\bfile=(\S+)", kind):
+            save(named[1], code)
+        elif kind in ("gpp", "gps"):
+            check_model(code, line, kind)
+        elif kind == "python":
+            # The blank lines make a traceback point into the page.
+            exec(compile("\n" * line + code, str(page), "exec"), namespace)
+
+
+@pytest.mark.parametrize("page", ALL, ids=name_of)
+def test_links_resolve(page):
+    for path, fragment in links_of(page):
+        assert path.exists(), f"{page.name} links to {path}, which does not exist"
+        if fragment and path.suffix == ".md":
+            headings = re.findall(r"^#+ (.+)$", prose_of(path), re.MULTILINE)
+            assert fragment in map(anchor, headings), f"{page.name} links to #{fragment}, which {path.name} lacks"
+
+
+def test_readme_lists_every_page():
+    assert set(WRITTEN[1:]) - {path for path, _ in links_of(ROOT / "README.md")} == set()
