@@ -1,0 +1,1 @@
+"""What editors need: errors, completion, help, definitions and formatting."""
