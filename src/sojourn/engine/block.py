@@ -38,6 +38,10 @@ class Block:
     def shown(self) -> Block:
         return self if self.part_of is None else self.part_of
 
+    def present_span(self) -> Span | None:
+        """The source at which an entity here stands."""
+        return self.shown.span
+
     def start(self, sim: Simulation) -> None:
         """Called once, when the run starts."""
 
@@ -51,6 +55,9 @@ class Block:
 
     def gave_up(self, sim: Simulation, entity: Entity) -> None:
         """The patience of an entity waiting here has run out. It resumes next."""
+
+    def abandoned(self, sim: Simulation) -> None:
+        """An entity that was here has been cancelled, and is gone."""
 
 
 class Expression:

@@ -91,7 +91,7 @@ def describe_waiters(entities: list[Entity]) -> list[str]:
 def _describe(entity: Entity) -> str:
     held = [one.name if amount == 1.0 else f"{number_text(amount)} of {one.name}" for one, amount in entity.all_held()]
     wanted = [one.resource.describe_wait(one.amount) for one in requests_of(entity) if one.resource is not None]
-    span = entity.block.shown.span
+    span = entity.block.present_span()
     holds = f"holds {', '.join(held)} and " if held else ""
     where = "" if span is None else f" at line {span.line}"
     return f"entity {entity.id} {holds}waits{where} for {' and '.join(wanted) or 'ever'}"

@@ -266,7 +266,9 @@ class Simulation:
             resource.give_back(self, entity)
         if entity.block.is_origin and not entity.virtual:
             self.arrived += 1
+        block = entity.block
         self._remove(entity)
+        block.abandoned(self)
 
     def _remove(self, entity: Entity) -> None:
         if not entity.virtual:

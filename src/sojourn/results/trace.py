@@ -14,7 +14,7 @@ from sojourn.engine.conversion import plain_number
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.watching import Watcher
-from sojourn.errors import ModelError
+from sojourn.errors import ModelError, Span
 from sojourn.results.spreadsheet import inert
 
 COLUMNS = ("time", "entity", "event", "subject", "amount", "line")
@@ -24,12 +24,13 @@ class Trace(Watcher):
     def __init__(self, file: TextIO) -> None:
         self.write = csv.writer(file, lineterminator="\n").writerow
         self.write(COLUMNS)
-        self.lines: dict[Block, int | None] = {}
+        self.lines: dict[Span | None, int | None] = {}
 
     def line(self, block: Block) -> int | None:
-        if block not in self.lines:
-            self.lines[block] = block.span.line if block.span else None
-        return self.lines[block]
+        span = block.present_span()
+        if span not in self.lines:
+            self.lines[span] = span.line if span else None
+        return self.lines[span]
 
     def entering(self, sim: Simulation, entity: Entity, block: Block) -> None:
         if block.part_of is None and block.span is not None:

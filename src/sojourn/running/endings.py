@@ -12,7 +12,7 @@ from sojourn.errors import Fault
 
 def _about(message: str, hint: str, entities: list[Entity]) -> Fault:
     first = next((entity for entity in entities if entity.holds_anything()), entities[0] if entities else None)
-    span = None if first is None else first.block.shown.span
+    span = None if first is None else first.block.present_span()
     return Fault(message, hint, span, describe_waiters(entities), [entity.id for entity in entities[:1000]])
 
 

@@ -13,7 +13,7 @@ _CALLS_SHOWN = 5
 def failure(sim: Simulation, fault: Fault) -> RunError:
     entity = sim.active
     moving = entity.id != 0 and not fault.entities
-    span = fault.span or sim.blame or entity.block.shown.span
+    span = fault.span or sim.blame or entity.block.present_span()
     when = f"at time {number_text(sim.now)}"
     notes = [f"entity {entity.id}, {when}", *_calls(entity)] if moving else [when]
     diagnostic = Diagnostic(fault.message, span, fault.hint, notes=(*notes, *fault.notes))

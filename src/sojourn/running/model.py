@@ -87,7 +87,10 @@ class Model(ABC):
         Raises ModelError if it cannot be run as asked, and RunError if it fails on the way.
         """
         run = self.start(seed=seed, until=until, warmup=warmup, start=start, params=params, replication=replication)
-        run.require_an_end()
-        with tracing(run.sim, trace):
-            run.complete()
-        return run.result()
+        try:
+            run.require_an_end()
+            with tracing(run.sim, trace):
+                run.complete()
+            return run.result()
+        finally:
+            run.close()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+import weakref
 from collections.abc import Callable
 from numbers import Real
 
@@ -28,6 +29,8 @@ class Run:
     ) -> None:
         self.setup = setup
         self.sim = setup.sim
+        # Frees what the run keeps open. A run that is dropped closes itself.
+        self.close = weakref.finalize(self, setup.close)
         self.name = name
         self.dialect = dialect
         self.until = _setting("until", setup.until if until is None else until)

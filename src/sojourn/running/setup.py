@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from sojourn.engine.component import Variable
@@ -34,3 +35,9 @@ class Setup:
         self.can_stop = False
         # The first generator or timer that never ends by itself.
         self.endless: Span | None = None
+        # Called in order when the run is closed, after its results have been read.
+        self.closers: list[Callable[[], None]] = []
+
+    def close(self) -> None:
+        while self.closers:
+            self.closers.pop(0)()
