@@ -7,7 +7,14 @@ from importlib.machinery import SOURCE_SUFFIXES, FileFinder, SourceFileLoader
 from pathlib import Path
 
 STAMP = "compiled.stamp"
-PATTERNS = ("engine/*.py", "expressions/*.py", "resources/*.py", "continuous/*.py", "blocks/*.py")
+PATTERNS = (
+    "engine/*.py",
+    "expressions/*.py",
+    "resources/*.py",
+    "continuous/*.py",
+    "blocks/*.py",
+    "processes/kernel/*.py",
+)
 
 
 def sources(package: Path) -> list[Path]:

@@ -53,9 +53,7 @@ class Terminate(Block):
         if count < 0.0:
             raise Fault(f"the termination count is negative ({number_text(count)})")
         sim.end(entity)
-        sim.terminations_left -= count
-        if sim.terminations_left <= 1e-9:
-            sim.finish("count")
+        sim.count_termination(count)
         return None
 
 

@@ -167,6 +167,11 @@ class Simulation:
         self.stop = reason
         self.pause()
 
+    def count_termination(self, count: float) -> None:
+        self.terminations_left -= count
+        if self.terminations_left <= 1e-9:
+            self.finish("count")
+
     def delay(self, entity: Entity, duration: float) -> None:
         """A delay of 0 lets the others of this instant go first."""
         time = self.events.time_after(duration)

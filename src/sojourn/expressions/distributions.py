@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -268,3 +268,24 @@ class Empirical(Numeric):
 
     def number(self, sim: Simulation, entity: Entity) -> float:
         return as_number(self.choice.value(sim, entity))
+
+
+# By function: its node, and the method of NumPy's that fills its stream.
+VARIATES: Final[dict[str, tuple[type[Variate], str]]] = {
+    "RANDOM": (Uniform, streams.UNIFORM),
+    "UNIFORM": (Uniform, streams.UNIFORM),
+    "EXPONENTIAL": (Exponential, streams.EXPONENTIAL),
+    "NORMAL": (Normal, streams.NORMAL),
+    "LOGNORMAL": (Lognormal, streams.NORMAL),
+    "TRIANGULAR": (Triangular, streams.UNIFORM),
+    "PERT": (Pert, "beta"),
+    "ERLANG": (Erlang, "standard_gamma"),
+    "GAMMA": (Gamma, "standard_gamma"),
+    "WEIBULL": (Weibull, streams.EXPONENTIAL),
+    "BETA": (Beta, "beta"),
+    "POISSON": (Poisson, "poisson"),
+    "BINOMIAL": (Binomial, "binomial"),
+    "GEOMETRIC": (Geometric, streams.EXPONENTIAL),
+    "RANDINT": (RandomInteger, streams.UNIFORM),
+    "TRUNCNORMAL": (TruncatedNormal, streams.UNIFORM),
+}

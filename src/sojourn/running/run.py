@@ -60,6 +60,10 @@ class Run:
             hint = "give --until T, or add RUN {UNTIL:T}, or START n with TERMINATE 1"
             if self.start:
                 hint = "no TERMINATE counts towards START: write TERMINATE 1, or give --until T"
+            if self.dialect == "python":
+                hint = (
+                    "give until=; or give generate a limit=, or count=1 with start=n; limit=math.inf runs to env.stop()"
+                )
             raise ModelError.saying("nothing ends this run: this goes on for ever", hint, self.setup.endless)
 
     @property

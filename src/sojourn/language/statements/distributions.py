@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 
 from sojourn.engine.block import Expression
-from sojourn.engine.streams import EXPONENTIAL, NORMAL, UNIFORM
 from sojourn.expressions import distributions as nodes
 from sojourn.expressions.basic import Constant
 from sojourn.language.scope import Scope
@@ -23,30 +22,26 @@ def _variate(make: type[nodes.Variate], method: str, scope: Scope, node: Call) -
     return make(scope.sim, _identity(scope, node), node.name.upper(), method, operands)
 
 
-_VARIATES: dict[str, tuple[type[nodes.Variate], str, str]] = {
-    "RANDOM()": (nodes.Uniform, UNIFORM, "uniform from 0 up to 1; it needs no brackets"),
-    "UNIFORM(low, high)": (nodes.Uniform, UNIFORM, "any value between the two, equally likely"),
-    "EXPONENTIAL(mean)": (nodes.Exponential, EXPONENTIAL, "the time between arrivals of a Poisson stream"),
-    "NORMAL(mean, sd)": (nodes.Normal, NORMAL, "the bell curve; it can be negative"),
-    "LOGNORMAL(mean, sd)": (nodes.Lognormal, NORMAL, "positive and skewed; mean and sd are of the variable itself"),
-    "TRIANGULAR(min, mode, max)": (nodes.Triangular, UNIFORM, "from three estimates"),
-    "PERT(min, mode, max)": (nodes.Pert, "beta", "from three estimates, with mean (min + 4 mode + max) / 6"),
-    "ERLANG(mean, k)": (nodes.Erlang, "standard_gamma", "the sum of k exponential phases, with this mean in all"),
-    "GAMMA(shape, scale)": (nodes.Gamma, "standard_gamma", "its mean is shape times scale"),
-    "WEIBULL(shape, scale)": (nodes.Weibull, EXPONENTIAL, "a time to failure"),
-    "BETA(a, b)": (nodes.Beta, "beta", "between 0 and 1, with mean a / (a + b)"),
-    "POISSON(mean)": (nodes.Poisson, "poisson", "a count of independent events"),
-    "BINOMIAL(n, p)": (nodes.Binomial, "binomial", "the successes in n trials"),
-    "GEOMETRIC(p)": (nodes.Geometric, EXPONENTIAL, "the trials up to and including the first success: 1, 2, ..."),
-    "RANDINT(low, high)": (nodes.RandomInteger, UNIFORM, "a whole number, both ends included"),
-    "TRUNCNORMAL(mean, sd, low, high)": (
-        nodes.TruncatedNormal,
-        UNIFORM,
-        "the part of NORMAL(mean,sd) from low to high",
-    ),
+_VARIATES = {
+    "RANDOM()": "uniform from 0 up to 1; it needs no brackets",
+    "UNIFORM(low, high)": "any value between the two, equally likely",
+    "EXPONENTIAL(mean)": "the time between arrivals of a Poisson stream",
+    "NORMAL(mean, sd)": "the bell curve; it can be negative",
+    "LOGNORMAL(mean, sd)": "positive and skewed; mean and sd are of the variable itself",
+    "TRIANGULAR(min, mode, max)": "from three estimates",
+    "PERT(min, mode, max)": "from three estimates, with mean (min + 4 mode + max) / 6",
+    "ERLANG(mean, k)": "the sum of k exponential phases, with this mean in all",
+    "GAMMA(shape, scale)": "its mean is shape times scale",
+    "WEIBULL(shape, scale)": "a time to failure",
+    "BETA(a, b)": "between 0 and 1, with mean a / (a + b)",
+    "POISSON(mean)": "a count of independent events",
+    "BINOMIAL(n, p)": "the successes in n trials",
+    "GEOMETRIC(p)": "the trials up to and including the first success: 1, 2, ...",
+    "RANDINT(low, high)": "a whole number, both ends included",
+    "TRUNCNORMAL(mean, sd, low, high)": "the part of NORMAL(mean,sd) from low to high",
 }
-for _signature, (_make, _method, _help) in _VARIATES.items():
-    declare(_signature, "distributions", _help, partial(_variate, _make, _method))
+for _signature, _help in _VARIATES.items():
+    declare(_signature, "distributions", _help, partial(_variate, *nodes.VARIATES[_signature.partition("(")[0]]))
 
 
 def _choice(scope: Scope, node: Call) -> Expression:

@@ -1,0 +1,44 @@
+"""Python numbers, distributions and functions where the engine wants an expression."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from sojourn.engine.block import Expression
+from sojourn.engine.values import finite
+from sojourn.errors import Fault
+from sojourn.expressions.basic import Constant
+from sojourn.processes.kernel.routine import real
+from sojourn.processes.kernel.verbs import Computed, Drawing
+
+if TYPE_CHECKING:
+    from sojourn.processes.environment import Environment
+    from sojourn.processes.process import Process
+
+# What is evaluated afresh at each use: a number, a distribution, or a function of no arguments.
+Varying = float | Callable[[], float]
+
+
+def expression(env: Environment, value: Varying, what: str) -> Expression:
+    if isinstance(value, Drawing):
+        return value.expression
+    if callable(value):
+        return Computed(lambda entity: finite(real(env.driver.call(value, ()), what)))
+    return Constant(finite(real(value, what)))
+
+
+def of_process(env: Environment, function: Callable[[Process[Any]], float], what: str) -> Expression:
+    """A number that is worked out for each process."""
+    require_function(function, what)
+    return Computed(lambda entity: finite(real(env.driver.call(function, (env.process_of(entity),)), what)))
+
+
+def predicate(env: Environment, function: Callable[[Process[Any]], object], what: str) -> Expression:
+    require_function(function, what)
+    return of_process(env, lambda process: bool(function(process)), what)
+
+
+def require_function(function: object, what: str) -> None:
+    if not callable(function):
+        raise Fault(f"{what} must be a function, not {function!r:.60}", "put `lambda:` before it, to be tested later")

@@ -1,0 +1,1 @@
+"""The compiled part of Python processes: what runs at every await."""

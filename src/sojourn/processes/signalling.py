@@ -1,0 +1,117 @@
+"""Where processes wait for each other, or for something to come true."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from sojourn.blocks.signalling import EVERYONE
+from sojourn.engine.values import whole
+from sojourn.processes.environment import Environment, Time
+from sojourn.processes.expressions import expression, predicate, require_function
+from sojourn.processes.kernel.routine import real
+from sojourn.processes.measuring import Watched, followed
+from sojourn.processes.part import Order, Part, Point, checked_name, set_order
+from sojourn.processes.process import Process
+from sojourn.resources.conditions import Conditions
+from sojourn.resources.restroom import Restroom
+
+Where = Callable[[Process[Any]], object]
+
+
+def most_of(count: int | None, what: str) -> int:
+    return EVERYONE if count is None else whole(real(count, what), what)
+
+
+class Room(Part[Restroom]):
+    """What hold queues and signals have in common. To a text model, either is a RESTROOM."""
+
+    kinds = ("restroom",)
+
+    def __init__(self, env: Environment, name: str, *, order: Order = "priority", at: Point | None = None) -> None:
+        made = Restroom(checked_name(env, name), env.now)
+        set_order(env, made, order)
+        self._declare(env, made, at)
+
+    @property
+    def waiting(self) -> int:
+        return int(self._measure("queue"))
+
+    @property
+    def processes(self) -> list[Process[Any]]:
+        """Those who wait, in the order of the queue."""
+        return [self.env.process_of(request.entity) for request in self.component.queue.requests()]
+
+    def _sleep(self, verb: str, patience: Time | None, deadline: float | None, name: str | None) -> Awaitable[None]:
+        env = self.env
+        return env.wait(self.component.come(env.sim, env.begin(verb, name, patience, deadline)))
+
+    def _wake(self, count: int | None, where: Where | None, process: Process[Any] | None) -> int:
+        sim = self.env.sim
+        test = None if where is None else predicate(self.env, where, "where")
+        only = None if process is None else process.entity if process.alive else sim.nobody
+        return self.component.wake(sim, sim.active, most_of(count, "the number to wake"), test, only)
+
+
+class HoldQueue(Room):
+    """Processes are held in it until another lets them go."""
+
+    def hold(
+        self, *, patience: Time | None = None, deadline: float | None = None, name: str | None = None
+    ) -> Awaitable[None]:
+        return self._sleep("hold", patience, deadline, name)
+
+    def wake(self, count: int | None = None, *, where: Where | None = None, process: Process[Any] | None = None) -> int:
+        """Lets go all, or up to `count`, of those that match. Returns how many."""
+        return self._wake(count, where, process)
+
+
+class Signal(Room):
+    """Something that happens again and again. A signal that nobody waits for is gone."""
+
+    def wait(
+        self, *, patience: Time | None = None, deadline: float | None = None, name: str | None = None
+    ) -> Awaitable[None]:
+        return self._sleep("wait", patience, deadline, name)
+
+    def fire(self, count: int | None = None, *, where: Where | None = None, process: Process[Any] | None = None) -> int:
+        """Wakes all, or up to `count`, of those that match. Returns how many."""
+        return self._wake(count, where, process)
+
+
+class Condition(Part[Conditions]):
+    """Holds processes until `test()` is true.
+
+    It is tested after every event; or, if `watching` is given, only when one of those changes, and at `check()`.
+    """
+
+    kinds = ("conditions",)
+
+    def __init__(
+        self,
+        env: Environment,
+        name: str,
+        test: Callable[[], object],
+        *,
+        watching: Sequence[Watched] | None = None,
+        at: Point | None = None,
+    ) -> None:
+        checked_name(env, name)
+        require_function(test, "the test")
+        condition = followed(expression(env, lambda: bool(test()), "the test"), watching)
+        self._declare(env, Conditions(name, env.now, condition, watching is None or len(watching) > 0), at)
+
+    def wait(
+        self, *, patience: Time | None = None, deadline: float | None = None, name: str | None = None
+    ) -> Awaitable[None]:
+        """Passes at once if the test is true."""
+        env = self.env
+        return env.wait(self.component.come(env.sim, env.begin("wait", name, patience, deadline)))
+
+    def check(self) -> None:
+        """Frees those who wait, if the test is true now."""
+        self.component.check(self.env.sim)
+
+    @property
+    def waiting(self) -> int:
+        return int(self._measure("queue"))
