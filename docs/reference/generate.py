@@ -34,7 +34,7 @@ TITLES = {
 # What the GPSS-Plus manual shows, beyond the statements that the catalogue marks and their required operands.
 PUBLISHED_EXPRESSIONS = {"X$", "P$", "AC1$", "R$", "RANDOM", "round"}
 PUBLISHED_FIELDS = {
-    "GENERATE": "interval spread first limit priority NAME X Y ERADIO ECOLOR",
+    "GENERATE": "interval spread NAME X Y ERADIO ECOLOR",
     "ADVANCE": "time spread FROM TO FLOW DECISION MERGE",
     "TERMINATE": "count",
     "ENDGENERATE": "count",
