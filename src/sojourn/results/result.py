@@ -51,6 +51,17 @@ class Result:
     def to_json(self) -> str:
         return strict_json(self.data)
 
+    def to_html(self) -> str:
+        """The report as one self-contained page. Save it as UTF-8."""
+        from sojourn.results.html.run_report import run_page
+
+        return run_page(self.data).document()
+
+    def _repr_html_(self) -> str:
+        from sojourn.results.html.run_report import run_page
+
+        return run_page(self.data).fragment()
+
 
 def strict_json(tree: object) -> str:
     """JSON has no infinity, so a figure that overflowed is null."""

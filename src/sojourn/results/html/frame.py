@@ -1,0 +1,116 @@
+"""The axes, grid lines and labels that all charts share, and the shapes that are drawn among them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sojourn.results.html.axis import Axis
+
+WIDTH = 520
+_HEIGHT = 270
+_ROW = 26
+_LETTER = 6.6
+_LABEL_SHOWN = 32
+_COLOURS = 8
+
+
+class Shape(NamedTuple):
+    """An SVG element. `tip` is shown when the pointer rests on it."""
+
+    tag: str
+    attributes: dict[str, str | float]
+    text: str = ""
+    tip: str = ""
+
+
+class Chart(NamedTuple):
+    """`legend` pairs a label with the class of its colour."""
+
+    title: str
+    caption: str
+    height: float
+    shapes: Sequence[Shape]
+    legend: Sequence[tuple[str, str]] = ()
+    width: float = WIDTH
+
+
+def colour(index: int) -> str:
+    return f"sj-c{index % _COLOURS}"
+
+
+class Frame:
+    """`y` is an axis, or the labels of rows from the top down."""
+
+    def __init__(self, x: Axis, y: Axis | Sequence[str], x_label: str, y_label: str = "", room: float = 0) -> None:
+        self.shapes: list[Shape] = []
+        self._x = x
+        self._y = y
+        labels = [y.label(tick) for tick in y.ticks] if isinstance(y, Axis) else [_shortened(label) for label in y]
+        self.left = 14 + _LETTER * max(map(len, labels), default=0)
+        self.right = WIDTH - max(room, 8 + _LETTER * len(x.label(x.ticks[-1])) / 2)
+        self.top = 32.0 if y_label else 20.0 if isinstance(y, Axis) else 8.0
+        self.bottom = _HEIGHT - 42.0 if isinstance(y, Axis) else self.top + _ROW * max(1, len(y))
+        self.height = self.bottom + (42 if x_label else 24)
+        for at, label in enumerate(labels):
+            level = self.y(y.ticks[at] if isinstance(y, Axis) else at)
+            if isinstance(y, Axis):
+                self.add("line", "sj-rule", x1=self.left, x2=self.right, y1=level, y2=level)
+                self.label(label, self.left - 8, level + 4, "end")
+            else:
+                self.label(label, self.left - 8, level + 4, "end", "sj-strong", tip=y[at])
+        self._draw_x_axis(x_label)
+        if y_label:
+            self.label(y_label, 0, 11, "start")
+
+    def _draw_x_axis(self, title: str) -> None:
+        x = self._x
+        widest = 10 + _LETTER * max(len(x.label(tick)) for tick in x.ticks)
+        stride = math.ceil(widest / (self.x(x.low + x.step) - self.left))
+        for tick in x.ticks[::stride]:
+            reach = self.bottom if isinstance(self._y, Axis) else self.top
+            self.add("line", "sj-rule", x1=self.x(tick), x2=self.x(tick), y1=reach, y2=self.bottom + 4)
+            self.label(x.label(tick), self.x(tick), self.bottom + 17)
+        self.add("line", "sj-axis", x1=self.left, x2=self.right, y1=self.bottom, y2=self.bottom)
+        if title:
+            self.label(title, (self.left + self.right) / 2, self.bottom + 36)
+
+    def x(self, value: float) -> float:
+        return self.left + (self.right - self.left) * self._x.fraction(value)
+
+    def y(self, value: float) -> float:
+        """Of a value on the axis, or of the middle of a row."""
+        if isinstance(self._y, Axis):
+            return self.bottom - (self.bottom - self.top) * self._y.fraction(value)
+        return self.top + _ROW * (value + 0.5)
+
+    def add(self, tag: str, style: str, tip: str = "", **attributes: float) -> None:
+        rounded = {name: round(value, 1) for name, value in attributes.items()}
+        self.shapes.append(Shape(tag, {"class": style, **rounded}, tip=tip))
+
+    def trace(self, tag: str, style: str, points: Iterable[tuple[float, float]], tip: str = "") -> None:
+        """A polyline or polygon through points in the units of the axes."""
+        written = " ".join(f"{self.x(x):.1f},{self.y(y):.1f}" for x, y in points)
+        self.shapes.append(Shape(tag, {"class": style, "points": written}, tip=tip))
+
+    def label(self, text: str, x: float, y: float, anchor: str = "middle", style: str = "", tip: str = "") -> None:
+        attributes: dict[str, str | float] = {"class": style, "x": round(x, 1), "y": round(y, 1), "text-anchor": anchor}
+        self.shapes.append(Shape("text", attributes, text, "" if tip == text else tip))
+
+    def mark(self, value: float, text: str = "") -> None:
+        """A dashed upright line."""
+        x = self.x(value)
+        self.add("line", "sj-reference", x1=x, x2=x, y1=self.top, y2=self.bottom)
+        if text:
+            half = _LETTER * len(text) / 2
+            self.label(text, min(max(x, self.left + half), WIDTH - half), self.top - 5, style="sj-strong")
+
+    def chart(self, title: str, caption: str, legend: Sequence[tuple[str, str]] = ()) -> Chart:
+        return Chart(title, caption, self.height, self.shapes, legend)
+
+
+def _shortened(label: str) -> str:
+    """Long labels tend to differ at their ends, so the middle goes."""
+    half = _LABEL_SHOWN // 2
+    return label if len(label) <= _LABEL_SHOWN else f"{label[: half - 1]}…{label[-half:]}"

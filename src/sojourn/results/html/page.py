@@ -1,0 +1,82 @@
+"""A page and its parts. Every string is plain text, and is escaped when the page is written."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from sojourn.results.html.frame import Chart
+from sojourn.results.layout import Grid
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Code(NamedTuple):
+    """Lines in a fixed-width font."""
+
+    text: str
+
+
+class Notice(NamedTuple):
+    """A paragraph that stands out."""
+
+    text: str
+    tone: Literal["note", "good", "warning", "bad"] = "note"
+
+
+class Tile(NamedTuple):
+    """One headline figure."""
+
+    label: str
+    value: str
+    note: str = ""
+
+
+# A string is a paragraph. Charts that follow each other stand side by side, and so do tiles.
+Part = str | Heading | Code | Notice | Tile | Grid | Chart
+
+
+class Section(NamedTuple):
+    """One with no parts is left out."""
+
+    title: str
+    parts: Sequence[Part]
+
+
+class Page(NamedTuple):
+    """`lead` are the lines under the title, and `kind` is the label above it."""
+
+    title: str
+    lead: Sequence[str]
+    sections: Sequence[Section]
+    kind: str = "Report"
+
+    def document(self) -> str:
+        """A whole file, to be saved as UTF-8. It has no scripts, and fetches nothing."""
+        return self._rendered("document.html.jinja", standalone=True)
+
+    def fragment(self) -> str:
+        """For a notebook or another page, whose own styles it leaves alone."""
+        return self._rendered("report.html.jinja", standalone=False)
+
+    def _rendered(self, template: str, standalone: bool) -> str:
+        sections = [
+            (section.title, [(kind.__name__, list(run)) for kind, run in groupby(section.parts, type)])
+            for section in self.sections
+            if section.parts
+        ]
+        text = _environment().get_template(template).render(page=self, sections=sections, standalone=standalone)
+        # A file's name, or JSON, may hold half a surrogate pair, which no encoding can save.
+        return text.encode("utf-8", "replace").decode("utf-8")
+
+
+@cache
+def _environment() -> Environment:
+    loader = PackageLoader("sojourn.results.html", "templates")
+    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
