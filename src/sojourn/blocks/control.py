@@ -31,6 +31,9 @@ class Branch(Block):
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         return self.next if self.condition.test(sim, entity) else self.otherwise
 
+    def successors(self) -> list[Block]:
+        return super().successors() + ([] if self.otherwise is None else [self.otherwise])
+
 
 @final
 class Case(Block):
@@ -59,6 +62,14 @@ class Switch(Block):
                 return case
             case = case.next_case
         return self.next
+
+    def successors(self) -> list[Block]:
+        found: list[Block] = []
+        case = self.next_case
+        while case is not None:
+            found.append(case)
+            case = case.next_case
+        return found + super().successors()
 
 
 def push_frame(sim: Simulation, entity: Entity, block: Block, is_loop: bool) -> Frame:
@@ -135,6 +146,10 @@ class Call(Caller):
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         return self.call(sim, entity, self.procedure.get(sim, entity, len(self.arguments)), self.arguments)
 
+    def successors(self) -> list[Block]:
+        procedure = self.procedure.fixed
+        return super().successors() + ([] if procedure is None else procedure.successors())
+
 
 @final
 class Return(Block):
@@ -196,6 +211,9 @@ class ForEach(Block):
         frame.position += 1
         return self.next
 
+    def successors(self) -> list[Block]:
+        return super().successors() + ([] if self.otherwise is None else [self.otherwise])
+
 
 @final
 class NextItem(Block):
@@ -205,6 +223,9 @@ class NextItem(Block):
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         return self.loop.step(sim, entity, cast(Frame, entity.frame))
+
+    def successors(self) -> list[Block]:
+        return self.loop.successors()
 
 
 @final

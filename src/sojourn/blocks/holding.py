@@ -8,38 +8,106 @@ from sojourn.blocks.waiting import Waiting
 from sojourn.engine.block import Block, Expression, number_of
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import Array, as_text
+from sojourn.errors import Fault
 from sojourn.expressions.references import Reference
 from sojourn.resources.capacity import Capacity
 from sojourn.resources.queuer import Queuer
+from sojourn.resources.roster import Terms
+from sojourn.resources.seizable import Seizable, release_all, seize_together
+
+
+def _listed(sim: Simulation, references: list[Reference], entity: Entity) -> list[Seizable]:
+    """A name that is worked out may be an array of names."""
+    found: list[Seizable] = []
+    for reference in references:
+        names = None if reference.fixed is not None else reference.name.value(sim, entity)
+        if names is None:
+            found.append(cast(Seizable, reference.fixed))
+        elif isinstance(names, Array):
+            found.extend([cast(Seizable, reference.named(sim, as_text(name))) for name in names.elements()])
+        else:
+            found.append(cast(Seizable, reference.named(sim, as_text(names))))
+    return found
+
+
+def _only(references: list[Reference]) -> Seizable | None:
+    fixed = references[0].fixed if len(references) == 1 else None
+    return fixed if isinstance(fixed, Seizable) else None
 
 
 @final
 class Seize(Waiting):
-    def __init__(self, resource: Reference, amount: Expression, priority: Expression | None) -> None:
+    def __init__(
+        self, resources: list[Reference], amount: Expression, priority: Expression | None, preempts: Expression | None
+    ) -> None:
         super().__init__()
-        self.resource = resource
+        self.resources = resources
         self.amount = amount
         self.priority = priority
+        self.preempts = preempts
+        # Set in the usual case: one resource that is known before the run, and no terms.
+        self.plain = _only(resources) if priority is None and preempts is None else None
 
     def attempt(self, sim: Simulation, entity: Entity) -> bool:
-        resource = cast(Capacity, self.resource.get(sim, entity))
-        priority = entity.priority if self.priority is None else self.priority.number(sim, entity)
-        return resource.seize(sim, entity, number_of(self.amount, sim, entity), priority)
+        plain = self.plain
+        if plain is not None:
+            return plain.seize(sim, entity, number_of(self.amount, sim, entity), entity.priority)
+        resources = _listed(sim, self.resources, entity)
+        amount = number_of(self.amount, sim, entity)
+        if len(resources) == 1 and self.priority is None and self.preempts is None:
+            return resources[0].seize(sim, entity, amount, entity.priority)
+        priority = None if self.priority is None else self.priority.number(sim, entity)
+        terms = Terms(priority, self.preempts is not None and self.preempts.test(sim, entity))
+        if len(resources) == 1:
+            return resources[0].seize_on(sim, entity, amount, terms)
+        if terms.preempts:
+            raise Fault("a joint SEIZE cannot preempt", "seize the resources one at a time")
+        return seize_together(sim, entity, resources, amount, entity.priority if priority is None else priority)
 
 
 @final
 class Release(Block):
-    def __init__(self, resource: Reference, amount: Expression | None) -> None:
+    def __init__(self, resources: list[Reference], amount: Expression | None) -> None:
+        super().__init__()
+        self.resources = resources
+        self.amount = amount
+        self.plain = _only(resources) if amount is None else None
+
+    def run(self, sim: Simulation, entity: Entity) -> Block | None:
+        plain = self.plain
+        if plain is not None:
+            plain.give_back(sim, entity)
+            return self.next
+        resources = _listed(sim, self.resources, entity)
+        if self.amount is None:
+            for resource in resources if len(resources) == 1 else list(dict.fromkeys(resources)):
+                resource.give_back(sim, entity)
+        else:
+            amount = number_of(self.amount, sim, entity)
+            for resource in resources:
+                resource.release(sim, entity, amount)
+        return self.next
+
+
+@final
+class ReleaseAll(Block):
+    def run(self, sim: Simulation, entity: Entity) -> Block | None:
+        release_all(sim, entity)
+        return self.next
+
+
+@final
+class SetCapacity(Block):
+    def __init__(self, resource: Reference, capacity: Expression, preempt: bool) -> None:
         super().__init__()
         self.resource = resource
-        self.amount = amount
+        self.capacity = capacity
+        self.preempt = preempt
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         resource = cast(Capacity, self.resource.get(sim, entity))
-        if self.amount is None:
-            resource.give_back(sim, entity)
-        else:
-            resource.release(sim, entity, self.amount.number(sim, entity))
+        resource.set_capacity(sim, self.capacity.number(sim, entity), self.preempt)
         return self.next
 
 

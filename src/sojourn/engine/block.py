@@ -11,6 +11,7 @@ from sojourn.engine.values import as_number
 
 if TYPE_CHECKING:
     from sojourn.engine.entity import Entity
+    from sojourn.engine.resource import Resource
     from sojourn.engine.simulation import Simulation
     from sojourn.errors import Span
 
@@ -31,6 +32,10 @@ class Block:
         self.cues: dict[str, Expression] | None = None
         # Whether an entity here is only scheduled, and so not yet inside the model.
         self.is_origin = False
+        # What the time that an entity spends here is called, in the states of the facilities that it holds.
+        self.activity = ""
+        # Whether an entity here only serves the model, as a repair does, and so keeps no run alive by itself.
+        self.in_background = False
         # The block of the model's text that this one is a part of, if it is not one itself.
         self.part_of: Block | None = None
 
@@ -58,6 +63,14 @@ class Block:
 
     def abandoned(self, sim: Simulation) -> None:
         """An entity that was here has been cancelled, and is gone."""
+
+    def matters(self, sim: Simulation, visited: list[Resource]) -> bool:
+        """For a block `in_background`: whether some entity of the model waits for it."""
+        return True
+
+    def successors(self) -> list[Block]:
+        """Where an entity can go from here. A call leads both into its procedure and past it."""
+        return [] if self.next is None else [self.next]
 
 
 class Expression:

@@ -15,37 +15,38 @@ if TYPE_CHECKING:
 _DESCRIBED: Final = 8
 
 
-def requests_of(entity: Entity) -> list[Request]:
-    found: list[Request] = []
-    request = entity.request
-    while request is not None and request.resource is not None:
-        found.append(request)
-        request = request.sibling
-    return found
-
-
 def deadlocked(sim: Simulation) -> list[Entity]:
     """Waiters without patience whose requests cannot fit even once everyone else has given everything back."""
     stuck: dict[Entity, None] = {}
     held_by_stuck: dict[Resource, float] = {}
     for entity in sim.population.alive():
-        resource = entity.awaited()
-        if resource is not None and not entity.pending and resource.spare_capacity() is not None:
+        if not entity.pending and _waits_to_borrow(entity):
             stuck[entity] = None
             for held, amount in entity.all_held():
                 held_by_stuck[held] = held_by_stuck.get(held, 0.0) + amount
-    awaited = {request.resource: None for entity in stuck for request in requests_of(entity)}
-    if not any(resource in held_by_stuck for resource in awaited):
-        return []
+    awaited = {request.resource: None for entity in stuck for request in entity.requests()}
     lines = {resource: resource.queue.requests()[::-1] for resource in awaited if resource is not None}
+    served_from: dict[Resource, list[Resource]] = {}
+    for line in lines:
+        for part in line.parts():
+            served_from.setdefault(part, []).append(line)
+    if not any(part in held_by_stuck for part in served_from):
+        return []
     to_try = list(lines)
     while to_try:
         for entity in _able_to_go(to_try.pop(), lines, stuck, held_by_stuck):
             for held, amount in entity.all_held():
                 held_by_stuck[held] -= amount
-                to_try.append(held)
-            to_try += [request.resource for request in requests_of(entity)[1:] if request.resource is not None]
+                to_try += served_from.get(held, [])
+            to_try += [request.resource for request in entity.requests() if request.resource is not None]
     return list(stuck)
+
+
+def _waits_to_borrow(entity: Entity) -> bool:
+    resource = entity.awaited()
+    return (resource is not None and resource.is_lent) or (
+        entity.extras is not None and len(entity.extras.reclaims) > 0
+    )
 
 
 def _able_to_go(
@@ -60,7 +61,7 @@ def _able_to_go(
         entity = line[-1].entity
         if entity not in stuck:
             line.pop()
-        elif all(_could_fit(request, held) for request in requests_of(entity)):
+        elif all(_could_fit(request, held) for request in entity.requests()):
             del stuck[entity]
             freed.append(entity)
         elif any_order:
@@ -72,11 +73,7 @@ def _able_to_go(
 
 
 def _could_fit(request: Request, held: dict[Resource, float]) -> bool:
-    resource = request.resource
-    capacity = None if resource is None else resource.spare_capacity()
-    if resource is None or capacity is None:
-        return True
-    return request.amount + held.get(resource, 0.0) <= capacity * (1.0 + 1e-9)
+    return request.resource is None or request.resource.could_fit(request.amount, held)
 
 
 def describe_waiters(entities: list[Entity]) -> list[str]:
@@ -90,8 +87,8 @@ def describe_waiters(entities: list[Entity]) -> list[str]:
 
 def _describe(entity: Entity) -> str:
     held = [one.name if amount == 1.0 else f"{number_text(amount)} of {one.name}" for one, amount in entity.all_held()]
-    wanted = [one.resource.describe_wait(one.amount) for one in requests_of(entity) if one.resource is not None]
     span = entity.block.present_span()
+    wanted = [one.resource.describe_wait(one.amount) for one in entity.requests() if one.resource is not None]
     holds = f"holds {', '.join(held)} and " if held else ""
     where = "" if span is None else f" at line {span.line}"
     return f"entity {entity.id} {holds}waits{where} for {' and '.join(wanted) or 'ever'}"

@@ -9,6 +9,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from sojourn.engine.events import PATIENCE, Event
+from sojourn.engine.joint import ring_of
 from sojourn.engine.values import share
 
 if TYPE_CHECKING:
@@ -43,6 +44,14 @@ class Extras:
         # Where others wait for its end.
         self.endings: list[Resource] = []
         self.local: dict[Component, object] = {}
+        # How many things hold it still; what is left of its delay meanwhile, or -1; and whether it is due to move.
+        self.suspensions: i64 = 0
+        self.delay_left: float = -1.0
+        self.missed_turn = False
+        # Its requests for what was taken from it, the terms of its present request, and whom it is interrupting.
+        self.reclaims: list[Request] = []
+        self.terms: object = None
+        self.interruptions: list[Resource] = []
 
 
 @final
@@ -54,7 +63,11 @@ class Entity(Event):
         self.virtual = False
         # Whether it must be set aside, rather than moved, when its turn comes.
         self.halted = False
+        # Whether something that it holds wants to hear of its delays.
+        self.observed = False
         self.id: i64 = 0
+        # Of its last delay, as first drawn.
+        self.delay_length: float = 0.0
         self.born: float = 0.0
         self.block = block
         # NaN marks a parameter that is not a number, and so is in `objects`. Those past the end are 0.
@@ -87,6 +100,12 @@ class Entity(Event):
         """The resource in whose queue it waits."""
         request = self.request
         return None if request is None else request.resource
+
+    def requests(self) -> list[Request]:
+        """All that it is queued for: one request or several joint ones, and any for what was taken from it."""
+        request = self.request
+        found = [] if request is None or request.resource is None else ring_of(request)
+        return found if self.extras is None else found + self.extras.reclaims
 
     def raw(self, slot: i64) -> float:
         """A parameter's number, or NaN if it holds something else."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, final
 
+from sojourn.engine import joint
 from sojourn.engine.component import Component
-from sojourn.engine.queueing import BY_PRIORITY, RANDOM, Request, WaitQueue
+from sojourn.engine.queueing import BY_PRIORITY, FIFO, RANDOM, Request, WaitQueue
 from sojourn.engine.values import number_text
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ class Resource(Component):
         super().__init__(name, kind, "resources")
         self.queue = WaitQueue(now)
         self.overtake = False
+        # Whether entities hold it and give it back, so that waiting for it can be a deadlock.
+        self.is_lent = False
         self.hooks: Hooks | None = None
 
     def fits(self, sim: Simulation, entity: Entity, amount: float) -> bool:
@@ -43,9 +46,31 @@ class Resource(Component):
         """Whether nobody at all can fit, which spares a search of the queue."""
         return False
 
-    def spare_capacity(self) -> float | None:
-        """For the deadlock check: the most that entities can hold at once, or None if it is not held."""
-        return None
+    def could_fit(self, amount: float, held: dict[Resource, float]) -> bool:
+        """For the deadlock check: whether the amount would fit if only `held` stayed held."""
+        return True
+
+    def parts(self) -> list[Resource]:
+        """What an entity holds when it is granted this: a pool's members, or else the resource itself."""
+        return [self]
+
+    def reserve(
+        self,
+        sim: Simulation,
+        entity: Entity,
+        amount: float,
+        marked: dict[Resource, float],
+        wanted_later: list[Resource],
+    ) -> bool:
+        """For a joint request: whether the amount fits beside what is `marked`, to which it adds what it would use."""
+        marked[self] = marked.get(self, 0.0) + amount
+        return self.fits(sim, entity, marked[self])
+
+    def hand_over_reserved(self, sim: Simulation, entity: Entity, amount: float) -> None:
+        self.hand_over(sim, entity, amount)
+
+    def holder_works(self, sim: Simulation, entity: Entity, until: float) -> None:
+        """An `observed` entity that holds it has started a delay, or been stopped in one."""
 
     def describe_wait(self, amount: float) -> str:
         share = "" if amount == 1.0 else f"{number_text(amount)} of "
@@ -116,22 +141,38 @@ class Resource(Component):
         if self.overtake:
             return self._first_that_fits(sim)
         request = self.queue.first(sim)
-        return request if request is not None and self.fits(sim, request.entity, request.amount) else None
+        return request if request is not None and self.can_serve(sim, request) else None
+
+    def can_serve(self, sim: Simulation, request: Request) -> bool:
+        if request.sibling is not None:
+            return joint.can_be_served(sim, request)
+        return self.fits(sim, request.entity, request.amount)
+
+    def has_turn(self, request: Request) -> bool:
+        """Whether it may be served here when its turn has come in another queue."""
+        return self.queue.head is request or self.overtake or self.queue.order > FIFO
 
     def _first_that_fits(self, sim: Simulation) -> Request | None:
         fitting: list[Request] = []
         request = self.queue.head
         while request is not None:
             sim.charge(1)
-            if self.fits(sim, request.entity, request.amount):
+            if self.can_serve(sim, request):
                 if self.queue.order < RANDOM:
                     return request
                 fitting.append(request)
             request = request.next
-        return self.queue.best_of(sim, fitting) if fitting else None
+        if not fitting:
+            return None
+        best = self.queue.best_of(sim, fitting)
+        # Asked again, because a joint request is granted what was last reserved.
+        return best if self.can_serve(sim, best) else None
 
     def admit(self, sim: Simulation, request: Request) -> None:
         """Ends a wait with a grant."""
+        if request.sibling is not None:
+            joint.admit_together(sim, request)
+            return
         now = sim.now
         entity = request.entity
         self.queue.remove(now, request)
@@ -142,18 +183,22 @@ class Resource(Component):
 
     def withdraw(self, sim: Simulation, request: Request) -> None:
         """Ends a wait with nothing granted."""
+        if request.sibling is not None:
+            joint.withdraw_together(sim, request)
+            return
         self.queue.remove(sim.now, request)
         request.resource = None
         sim.tell("withdraw", request.entity, self, request.amount)
         self.serve(sim)
 
-    def reconsider(self, sim: Simulation, request: Request, priority: float) -> None:
-        """A waiting entity's priority or parameters have changed."""
-        if priority != request.priority and self.queue.order == BY_PRIORITY:
+    def reprioritise(self, sim: Simulation, request: Request, priority: float) -> None:
+        """Moves a request to its place for a new priority. The queue is to be served afterwards."""
+        if self.queue.order == BY_PRIORITY:
             self.queue.remove(sim.now, request)
             request.priority = priority
+            sim.requests += 1
+            request.arrival = sim.requests
             self.queue.add(sim.now, request, False)
-        self.serve(sim)
 
     def reset(self, sim: Simulation) -> None:
         self.queue.reset(sim.now)

@@ -13,10 +13,13 @@ from sojourn.engine import limits
 from sojourn.engine.background import Background
 from sojourn.engine.block import Block
 from sojourn.engine.component import Component, Subject, Variable
+from sojourn.engine.decimals import add
 from sojourn.engine.entity import READY, Entity
-from sojourn.engine.events import DELAY, PATIENCE, UNSCHEDULED, YIELD, EventQueue
+from sojourn.engine.events import DELAY, PATIENCE, UNSCHEDULED, YIELD, Event, EventQueue
+from sojourn.engine.joint import ring_of
 from sojourn.engine.population import Population
 from sojourn.engine.streams import Streams
+from sojourn.engine.suspension import freeze_delay
 from sojourn.engine.values import fold
 from sojourn.engine.watching import Both, Watcher
 from sojourn.errors import Fault
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
     from sojourn.engine.drawing import Figure
     from sojourn.engine.frames import Frame
     from sojourn.engine.procedure import Procedure
+    from sojourn.engine.resource import Resource
     from sojourn.errors import Span
 
 
@@ -79,11 +83,16 @@ class Simulation:
         self.stop = ""
         # With a time limit, Background events happen even when there are no others.
         self.has_time_limit = False
+        # What every facility and storage must be ready for, because the model does it to ones found by name.
+        self.rosters_wanted = False
+        self.states_wanted = False
+        self.capacities_vary = False
         self.measured_from: float = 0.0
         self.log: deque[tuple[float, str]] = deque(maxlen=limits.LOG_LINES)
         self.lines_logged: i64 = 0
         self.printer: Callable[[float, str], None] | None = None
         self._parts: i64 = 0
+        self._unsettled: deque[Resource] = deque()
         self._doomed: deque[int] = deque()
 
     @property
@@ -177,12 +186,41 @@ class Simulation:
         time = self.events.time_after(duration)
         entity.rank = DELAY if duration > 0.0 else YIELD
         self.events.insert(time, entity)
-        self.tell("delay", entity, None, duration)
+        self._delayed(entity, duration, time)
 
     def delay_until(self, entity: Entity, time: float) -> None:
         entity.rank = DELAY if time > self.now else YIELD
         self.events.at(time, entity)
-        self.tell("delay", entity, None, time - self.now)
+        self._delayed(entity, add(time, -self.now), time)
+
+    def _delayed(self, entity: Entity, duration: float, time: float) -> None:
+        entity.delay_length = duration
+        self.tell("delay", entity, None, duration)
+        if entity.observed:
+            self.tell_holdings(entity, time)
+            if entity.halted:
+                freeze_delay(self, entity)
+
+    def tell_holdings(self, entity: Entity, until: float) -> None:
+        if entity.held is not None:
+            entity.held.holder_works(self, entity, until)
+        holding = entity.holdings
+        while holding is not None:
+            if holding.resource is not None:
+                holding.resource.holder_works(self, entity, until)
+            holding = holding.next
+
+    def unschedule(self, entity: Entity) -> None:
+        if self.events.cancel(entity) and entity.block.in_background:
+            self.background -= 1
+
+    def settle(self, resources: list[Resource]) -> None:
+        """Serves the resources, now or, if this is called from serving others, after those: recursion could crash."""
+        outermost = not self._unsettled
+        self._unsettled.extend(resources)
+        while outermost and self._unsettled:
+            self._unsettled[0].serve(self)
+            self._unsettled.popleft()
 
     def wake(self, entity: Entity) -> None:
         """The entity moves once the active one, and those woken before it, have stopped."""
@@ -204,8 +242,9 @@ class Simulation:
     def give_up(self, entity: Entity) -> None:
         self.active = entity
         request = entity.request
-        if request is not None and request.resource is not None:
-            request.resource.queue.gave_up += 1
+        for one in [] if request is None else ring_of(request):
+            if one.resource is not None:
+                one.resource.queue.gave_up += 1
         self.stop_waiting(entity)
         entity.block.gave_up(self, entity)
 
@@ -214,22 +253,38 @@ class Simulation:
         if request is not None and request.resource is not None:
             request.resource.withdraw(self, request)
 
+    def drop_reclaims(self, entity: Entity) -> None:
+        extras = entity.extras
+        while extras is not None and extras.reclaims:
+            reclaim = extras.reclaims[-1]
+            if reclaim.resource is not None:
+                reclaim.resource.withdraw(self, reclaim)
+
     def reconsider(self, entity: Entity) -> None:
         """To be called when another entity has changed this one's parameters."""
-        request = entity.request
-        if request is not None and request.resource is not None:
-            request.resource.reconsider(self, request, request.priority)
+        if entity.awaited() is not None:
+            self.settle([request.resource for request in entity.requests() if request.resource is not None])
 
     def set_priority(self, entity: Entity, priority: float) -> None:
+        if priority == entity.priority:
+            return
         if entity.index >= 0:
             time = self.events.time_of(entity)
             self.events.cancel(entity)
             entity.priority = priority
             self.events.insert(time, entity)
         entity.priority = priority
-        request = entity.request
-        if request is not None and request.resource is not None:
-            request.resource.reconsider(self, request, priority)
+        if entity.awaited() is not None or entity.extras is not None or self.rosters_wanted:
+            self._requeue(entity)
+
+    def _requeue(self, entity: Entity) -> None:
+        # What it holds is served too: someone may be able to preempt it now.
+        affected = [resource for resource, _ in entity.all_held() if resource.is_lent]
+        for request in entity.requests():
+            if request.resource is not None:
+                request.resource.reprioritise(self, request, entity.priority)
+                affected.append(request.resource)
+        self.settle(affected)
 
     def offspring(self, start: Block, parent: Entity, virtual: bool) -> Entity:
         """An entity with a copy of the parent's parameters, and the parent's id as P$ENTITY. It has yet to be woken."""
@@ -265,10 +320,17 @@ class Simulation:
 
     def cancel(self, entity: Entity) -> None:
         """Ends any entity: takes it out of its queue, and frees what it holds."""
-        self.events.cancel(entity)
+        self.unschedule(entity)
+        if entity.extras is not None:
+            # Nothing that it gives up may set it going again.
+            entity.extras.suspensions += 1
         self.stop_waiting(entity)
-        for resource, _ in entity.all_held():
-            resource.give_back(self, entity)
+        self.drop_reclaims(entity)
+        while entity.holds_anything():
+            for resource, _ in entity.all_held():
+                if entity.amount_held(resource) > 0.0:
+                    resource.give_back(self, entity)
+            self.drop_reclaims(entity)
         if entity.block.is_origin and not entity.virtual:
             self.arrived += 1
         block = entity.block
@@ -280,6 +342,8 @@ class Simulation:
             self.ended += 1
         self.tell("end", entity, None, 0.0)
         self.population.retire(entity)
+        entity.halted = False
+        entity.observed = False
         if entity.extras is not None:
             self._end_relations(entity)
         if entity.index == READY:
@@ -305,7 +369,12 @@ class Simulation:
         """Whether nothing more can happen to any entity."""
         if self.first_ready is not None or self.upcoming is not None or self.events.size > self.background:
             return False
-        return not any(isinstance(event, Background) and event.awaited(self) for _, event in self.events.pending())
+        return not any(self._is_awaited(event) for _, event in self.events.pending())
+
+    def _is_awaited(self, event: Event) -> bool:
+        if isinstance(event, Entity):
+            return event.block.matters(self, [])
+        return isinstance(event, Background) and event.awaited(self)
 
     def advance(self, steps: i64, until: float) -> bool:
         """Runs about `steps` blocks and events, none of them after `until`.
@@ -319,7 +388,10 @@ class Simulation:
         block = self.upcoming
         if block is not None and not self.stop:
             self.upcoming = None
-            self._move(self.active, block)
+            if self.active.halted:
+                self._park_active(block)
+            else:
+                self._move(self.active, block)
         while self.budget > 0 and not self.stop:
             self.budget -= 1
             entity = self.first_ready
@@ -367,8 +439,20 @@ class Simulation:
         self.upcoming_announced = self.budget <= 0
 
     def _set_aside(self, entity: Entity) -> None:
-        entity.halted = False
-        self.population.recycle(entity)
+        if entity.id == 0:
+            entity.halted = False
+            self.population.recycle(entity)
+        else:
+            entity.extra().missed_turn = True
+
+    def _park_active(self, upcoming: Block) -> None:
+        """The moving entity has been suspended by something that it did itself."""
+        waypoint = Block()
+        waypoint.next = upcoming
+        waypoint.part_of = self.active.block.shown
+        self.active.block = waypoint
+        self.upcoming_announced = False
+        self._set_aside(self.active)
 
 
 def _still_holding(entity: Entity) -> Fault:

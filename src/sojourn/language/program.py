@@ -17,6 +17,7 @@ from sojourn.language.assembly import Assembler
 from sojourn.language.binding import Context
 from sojourn.language.collecting import collect
 from sojourn.language.identities import identify
+from sojourn.language.outcomes import unread_outcomes
 from sojourn.language.reading import Reader
 from sojourn.language.syntax import Number
 from sojourn.running.model import DEFAULT_SEED, Model
@@ -59,6 +60,8 @@ class Program(Model):
         if not reader.gave_up:
             trial = self._assembled(DEFAULT_SEED, 0, {})
             self.diagnostics += trial.errors + trial.warnings
+            if not self.errors:
+                self.diagnostics += unread_outcomes(self.statements, trial.sim)
             self.value_errors = trial.value_errors
             if not self.errors and not self.value_errors and not trial.setup.can_move:
                 hint = "add a GENERATE, or an AGENT or TIMER that runs a procedure"

@@ -2,52 +2,56 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from mypy_extensions import i64
 
 from sojourn.engine.entity import Entity
+from sojourn.engine.queueing import Request
 from sojourn.engine.resource import Resource
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.statistics import Level, ratio
-from sojourn.engine.values import number_text
-from sojourn.errors import Fault
+from sojourn.resources.roster import Reclaim, Roster, abandon, choose_victims, evict, make_room, restore
+from sojourn.resources.seizable import Seizable
 
 
-class Capacity(Resource):
+class Capacity(Seizable):
     def __init__(self, name: str, kind: str, now: float, capacity: float) -> None:
         super().__init__(name, kind, now)
         self.capacity = Level(now, capacity)
         self.occupied = Level(now)
-        # How much may be occupied after a grant: the capacity, or less than nothing while locked.
+        # How much may be occupied after a grant: less than the capacity with failed units, and -1 while locked.
         self.room = capacity
         # The greatest capacity that it can ever have.
         self.ceiling = capacity
         self.locked = False
         self.holders: i64 = 0
+        self.roster: Roster | None = None
 
-    def check_amount(self, amount: float) -> None:
-        """Raises a Fault if nobody could ask for or give back this much."""
-        raise NotImplementedError
+    def start(self, sim: Simulation) -> None:
+        if sim.rosters_wanted:
+            self.manage(sim)
+        if sim.capacities_vary:
+            self.ceiling = math.inf
+
+    def manage(self, sim: Simulation) -> Roster:
+        """Its roster, which it keeps from now on. Any present holders are listed by age."""
+        roster = self.roster
+        if roster is None:
+            roster = Roster(self, self.occupied.since)
+            self.roster = roster
+            if self.holders > 0:
+                for entity in sim.population.alive():
+                    if entity.amount_held(self) > 0.0:
+                        roster.taken(sim, entity, entity.amount_held(self))
+        return roster
+
+    def most(self) -> float:
+        return self.ceiling
 
     def plus(self, amount: float, change: float) -> float:
         return amount + change
-
-    def seize(self, sim: Simulation, entity: Entity, amount: float, priority: float) -> bool:
-        """Returns whether the entity has the amount now. If not, it waits, and is woken when it has."""
-        if amount != 1.0:
-            self.check_amount(amount)
-            if amount == 0.0:
-                return True
-        if amount > self.ceiling:
-            raise self.never_fits(amount)
-        return self.acquire(sim, entity, amount, priority)
-
-    def never_fits(self, amount: float) -> Fault:
-        return Fault(
-            f"a request for {number_text(amount)} can never fit in {self.kind} {self.name}, "
-            f"whose capacity is {number_text(self.ceiling)}"
-        )
 
     def fits(self, sim: Simulation, entity: Entity, amount: float) -> bool:
         return self.occupied.value + amount <= self.room
@@ -61,77 +65,170 @@ class Capacity(Resource):
             self.holders += 1
         entity.set_held(self, self.plus(held, amount))
         self.occupied.set(sim.now, self.plus(self.occupied.value, amount))
+        if self.roster is not None:
+            self.roster.taken(sim, entity, amount)
 
     def release(self, sim: Simulation, entity: Entity, amount: float) -> None:
         self.check_amount(amount)
         held = entity.amount_held(self)
         if amount > held * (1.0 + 1e-9):
-            raise self._not_held(held, amount)
+            raise self.not_held(held, amount)
         if amount > 0.0:
             self._take_back(sim, entity, held, held if amount > held * (1.0 - 1e-9) else amount)
 
     def give_back(self, sim: Simulation, entity: Entity) -> None:
         held = entity.amount_held(self)
         if held == 0.0:
-            raise self._not_held(held, 0.0)
+            raise self.not_held(held, 0.0)
         self._take_back(sim, entity, held, held)
 
     def _take_back(self, sim: Simulation, entity: Entity, held: float, amount: float) -> None:
+        self.left(sim, entity, amount)
+        self.reduce(sim, entity, held, amount, True)
+        self.serve(sim)
+
+    def reduce(self, sim: Simulation, entity: Entity, held: float, amount: float, finished: bool) -> None:
         if amount == held:
             self.holders -= 1
             entity.set_held(self, 0.0)
         else:
             entity.set_held(self, self.plus(held, -amount))
         self.occupied.set(sim.now, self.plus(self.occupied.value, -amount) if self.holders > 0 else 0.0)
-        self.left(sim, entity, amount)
-        self.serve(sim)
+        if self.roster is not None:
+            self.roster.returned(sim, entity, amount, finished)
 
-    def _not_held(self, held: float, amount: float) -> Fault:
-        if held == 0.0:
-            return Fault(f"the entity gives back {self.kind} {self.name}, which it does not hold")
-        return Fault(f"the entity gives back {number_text(amount)} of {self.name}, but holds only {number_text(held)}")
+    def serve(self, sim: Simulation) -> None:
+        roster = self.roster
+        if roster is None:
+            super().serve(sim)
+            return
+        rivals = self.rivals()
+        while _serve_best(sim, rivals):
+            pass
+        for rival in rivals:
+            rival.announce(sim)
+
+    def rivals(self) -> list[Resource]:
+        found: list[Resource] = [self]
+        if self.roster is not None:
+            found.extend(self.roster.pools)
+        return found
+
+    def admit(self, sim: Simulation, request: Request) -> None:
+        if self.roster is not None and isinstance(request, Reclaim):
+            restore(sim, self, request)
+        else:
+            super().admit(sim, request)
+
+    def withdraw(self, sim: Simulation, request: Request) -> None:
+        if isinstance(request, Reclaim):
+            abandon(sim, self, request)
+        super().withdraw(sim, request)
+
+    def make_room(self, sim: Simulation, entity: Entity, amount: float, priority: float) -> bool:
+        return make_room(sim, [self], entity, amount, priority)
+
+    def holder_works(self, sim: Simulation, entity: Entity, until: float) -> None:
+        if self.roster is not None and self.roster.units is not None:
+            self.roster.units.holder_works(sim, entity, until)
 
     def lock(self, sim: Simulation, locked: bool) -> None:
         self.locked = locked
+        self.measure_room()
+        self.serve(sim)
+
+    def set_capacity(self, sim: Simulation, capacity: float, preempt: bool) -> None:
+        """On a cut below what is held, the holders finish or, with `preempt`, the latest are suspended."""
+        self.check_amount(capacity)
+        roster = self.manage(sim)
+        self.ceiling = max(self.ceiling, capacity)
+        self.capacity.set(sim.now, capacity)
+        if preempt:
+            for victim in choose_victims(list(roster.holds.values()), self.occupied.value - capacity) or []:
+                evict(sim, victim)
         self.refresh(sim)
 
     def refresh(self, sim: Simulation) -> None:
-        """To be called when the lock or the capacity has changed."""
-        self.room = -1.0 if self.locked else self.usable()
+        """To be called when its capacity or its units have changed."""
+        self.manage(sim).changed(sim)
         self.serve(sim)
+
+    def measure_room(self) -> None:
+        self.room = -1.0 if self.locked else self.usable()
 
     def usable(self) -> float:
         return self.capacity.value
 
-    def spare_capacity(self) -> float | None:
-        return self.ceiling
+    def could_fit(self, amount: float, held: dict[Resource, float]) -> bool:
+        return amount + held.get(self, 0.0) <= self.ceiling * (1.0 + 1e-9)
 
     def describe_wait(self, amount: float) -> str:
-        return super().describe_wait(amount) + (", which is locked" if self.locked else "")
+        closed = ", which is locked" if self.locked else ", whose capacity is 0" if self.capacity.value == 0.0 else ""
+        return super().describe_wait(amount) + closed
 
     def reset(self, sim: Simulation) -> None:
         super().reset(sim)
         self.capacity.reset(sim.now)
         self.occupied.reset(sim.now)
+        if self.roster is not None:
+            self.roster.reset(sim)
+
+    def free(self) -> float:
+        """What is neither held, failed nor off shift, locked or not."""
+        usable = min(self.capacity.value, self.usable())
+        return max(0.0, self.plus(usable, -self.occupied.value))
 
     def measure(self, sim: Simulation, what: str) -> float:
         if what == "occupied":
             return self.occupied.value
         if what == "left":
-            return max(0.0, self.plus(self.capacity.value, -self.occupied.value))
+            return self.free()
         if what == "capacity":
             return self.capacity.value
         if what == "locked":
             return float(self.locked)
+        if what in ("failed", "failures", "preemptions", "overtime"):
+            return float(self.figures(sim).get(what, 0.0))
         return super().measure(sim, what)
 
+    def mean_busy(self, now: float) -> float:
+        """What was held, of working units within the capacity, averaged over time."""
+        roster = self.roster
+        lost = 0.0 if roster is None else roster.overtime.mean(now) + roster.stalled.mean(now)
+        return max(0.0, self.occupied.mean(now) - lost)
+
     def figures(self, sim: Simulation) -> dict[str, Any]:
-        mean_occupied = self.occupied.mean(sim.now)
-        return {
+        now = sim.now
+        figures = {
             "capacity": self.capacity.value,
             "occupied": self.occupied.value,
-            "mean_occupied": mean_occupied,
+            "mean_occupied": self.occupied.mean(now),
             "max_occupied": self.occupied.peak,
-            "utilization": ratio(mean_occupied, self.capacity.mean(sim.now)),
+            "utilization": ratio(self.mean_busy(now), self.capacity.mean(now)),
             "locked": int(self.locked),
         } | super().figures(sim)
+        roster = self.roster
+        if roster is not None:
+            figures["mean_capacity"] = self.capacity.mean(now)
+            figures["overtime"] = roster.overtime.integral(now)
+            figures["preemptions"] = roster.preemptions
+            if roster.units is not None:
+                figures |= roster.units.figures(sim)
+        return figures
+
+
+def _serve_best(sim: Simulation, rivals: list[Resource]) -> bool:
+    """Grants the best request that any of the queues could be granted. Returns whether there was one."""
+    best: Request | None = None
+    for rival in rivals:
+        if rival.queue.head is not None:
+            request = rival.next_served(sim)
+            if request is not None and (best is None or request.goes_before(best)):
+                best = request
+    if best is not None and best.resource is not None:
+        # Trying other joint requests may have changed what the pools have reserved for this one.
+        if best.sibling is not None:
+            best.resource.can_serve(sim, best)
+        best.resource.admit(sim, best)
+        return True
+    return any(isinstance(rival, Seizable) and rival.preempts_for_first(sim) for rival in rivals)

@@ -27,6 +27,7 @@ _DISTRIBUTED = {"count": "Count", "mean": "Mean", "std": "Std dev", "min": "Min"
 # For each kind of resource: the title of its grid, and the headings of the figures shown.
 RESOURCE_GRIDS: dict[str, tuple[str, dict[str, str]]] = {
     "facility": ("Facilities", _HELD),
+    "pool": ("Pools", _HELD),
     "storage": ("Storages", _HELD),
     "conditions": ("Conditions", _WAITING | _QUEUEING),
     "restroom": ("Restrooms", _WAITING | _QUEUEING),
@@ -34,7 +35,13 @@ RESOURCE_GRIDS: dict[str, tuple[str, dict[str, str]]] = {
     "fsm": ("State machines", {"state": "State now", "entries": "Transitions", "time_in": "Time in each state"}),
 }
 # Figures that get a column only where they are not all zero.
-_OCCASIONAL = {"gave_up": "Gave up", "locked": "Locked"}
+_OCCASIONAL = {
+    "gave_up": "Gave up",
+    "locked": "Locked",
+    "preemptions": "Preempted",
+    "overtime": "Overtime",
+    "failures": "Failures",
+}
 
 
 class Grid(NamedTuple):
@@ -102,6 +109,22 @@ def _resources(resources: Mapping[str, Mapping[str, Any]]) -> Iterator[Grid]:
         by_kind.setdefault(figures["kind"], {}).update(parts or {name: figures})
     for kind, named in by_kind.items():
         yield _figures(*RESOURCE_GRIDS.get(kind, (kind.capitalize(), _WAITING | _QUEUEING)), named)
+    times = {name: one["time_in"] for name, one in by_kind.get("facility", {}).items() if "time_in" in one}
+    if any(sum(own.values()) for own in times.values()):
+        yield _states(times)
+
+
+def _states(times: Mapping[str, Mapping[str, float]]) -> Grid:
+    states = list(dict.fromkeys(state for own in times.values() for state, time in own.items() if time))
+    rows = [
+        [name, *(f"{own.get(state, 0) / (sum(own.values()) or 1):.1%}" for state in states)]
+        for name, own in times.items()
+    ]
+    return _grid(
+        "Facilities: share of their units' time",
+        ["Name", *(one.replace("_", " ").capitalize() for one in states)],
+        rows,
+    )
 
 
 def _where(block: Mapping[str, Any]) -> str:

@@ -5,13 +5,18 @@ from __future__ import annotations
 from typing import TypeVar
 
 from sojourn.blocks.arrivals import Spread
+from sojourn.blocks.waiting import Waiting
 from sojourn.engine import queueing, streams
 from sojourn.engine.resource import Hooks, Resource
 from sojourn.language import kinds
 from sojourn.language.arguments import Arguments
+from sojourn.language.binding import Statement
 from sojourn.language.catalogue import Field, Property
+from sojourn.language.symbols import Symbols
+from sojourn.language.syntax import Node
 
 AnyResource = TypeVar("AnyResource", bound=Resource)
+AnyWaiting = TypeVar("AnyWaiting", bound=Waiting)
 
 NAME = Field("NAME", kinds.WORD, "its name", required=True)
 LOCATION = (
@@ -64,6 +69,27 @@ def with_rules(resource: AnyResource, a: Arguments) -> AnyResource:
     if "ON_QUEUE" in a or "ON_ENTER" in a or "ON_LEAVE" in a:
         resource.hooks = Hooks(a["ON_QUEUE"], a["ON_ENTER"], a["ON_LEAVE"])
     return resource
+
+
+class _Limit(kinds.Value):
+    def use(self, symbols: Symbols, statement: Statement, node: Node) -> None:
+        symbols.write_parameter("OK", statement)
+
+
+PATIENCE = (
+    Field("PATIENCE", _Limit("number"), "gives up after waiting this long; P$OK is then 0, and otherwise 1"),
+    Field("DEADLINE", _Limit("number"), "gives up at this time instead"),
+)
+
+
+def patient(block: AnyWaiting, a: Arguments) -> AnyWaiting:
+    """Gives a block the statement's PATIENCE or DEADLINE."""
+    a.refuse_together("PATIENCE", "DEADLINE")
+    if "PATIENCE" in a or "DEADLINE" in a:
+        block.patience = a["PATIENCE"] or a["DEADLINE"]
+        block.patience_is_deadline = "DEADLINE" in a
+        block.outcome = a.sim.slot("OK")
+    return block
 
 
 def spread_of(a: Arguments) -> Spread | None:

@@ -8,7 +8,7 @@ from sojourn.engine.component import Component
 from sojourn.language import kinds
 from sojourn.language.arguments import Arguments
 from sojourn.language.catalogue import Field, Property, block, command
-from sojourn.language.statements.common import NAME
+from sojourn.language.statements.common import NAME, PATIENCE, patient
 from sojourn.language.statements.control import ARGUMENTS
 from sojourn.resources.timers import Agent, Timer
 
@@ -60,9 +60,10 @@ def cancel(a: Arguments) -> Block:
     "WAITFOR",
     "Waits until other entities have ended, if they have not.",
     Field("id", kinds.VALUE, "an entity's id, or an array of ids", required=True),
+    *PATIENCE,
 )
 def waitfor(a: Arguments) -> Block:
-    return WaitFor(a["id"])
+    return patient(WaitFor(a["id"]), a)
 
 
 @command(

@@ -8,7 +8,7 @@ from sojourn.blocks.arrivals import Generate, Intervals, Pace, Rates, learn_colu
 from sojourn.blocks.flow import Advance, AdvanceUntil, SetPriority, Stop, Terminate
 from sojourn.engine import streams
 from sojourn.engine.block import Block
-from sojourn.engine.values import as_number, as_pairs, whole
+from sojourn.engine.values import as_number, as_pairs, fold, whole
 from sojourn.language import kinds
 from sojourn.language.arguments import Arguments
 from sojourn.language.catalogue import Field, block
@@ -62,6 +62,16 @@ def generate(a: Arguments) -> Block:
     return source
 
 
+ACTIVITY = Field("AS", kinds.LABEL, "what the facilities that it holds report this time as, instead of working")
+
+
+def as_activity(delay: Block, a: Arguments) -> Block:
+    if "AS" in a:
+        delay.activity = fold(a["AS"])
+        a.sim.states_wanted = True
+    return delay
+
+
 ROUTE = (
     Field("FROM", kinds.PLACE, "where its dot sets out from, if not where it is", drawing=True),
     Field("TO", kinds.PLACE, "where its dot glides to meanwhile", drawing=True),
@@ -77,12 +87,13 @@ ROUTE = (
     Field("time", kinds.NUMBER, "the least time that it takes"),
     SPREAD,
     Field("UNTIL", kinds.NUMBER, "waits until the clock shows this, instead; the past is an error"),
+    ACTIVITY,
     *ROUTE,
     published=True,
 )
 def advance(a: Arguments) -> Block:
     a.refuse_together("UNTIL", "time", "spread")
-    return AdvanceUntil(a["UNTIL"]) if "UNTIL" in a else Advance(a.expression("time"), spread_of(a))
+    return as_activity(AdvanceUntil(a["UNTIL"]) if "UNTIL" in a else Advance(a.expression("time"), spread_of(a)), a)
 
 
 _COUNT = Field("count", kinds.NUMBER, "how much this adds towards START's count")

@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
-from sojourn.blocks.holding import Lock, Release, Seize
-from sojourn.engine.block import Block
+from sojourn.blocks.assignment import SetParameter
+from sojourn.blocks.control import Branch
+from sojourn.blocks.flow import Advance
+from sojourn.blocks.holding import Lock, Release, ReleaseAll, Seize
+from sojourn.engine.block import Block, Expression
 from sojourn.engine.component import Component
+from sojourn.engine.procedure import Procedure
+from sojourn.expressions.access import ReadParameter
+from sojourn.expressions.basic import Constant
+from sojourn.expressions.references import Reference
 from sojourn.language import kinds
 from sojourn.language.arguments import Arguments
 from sojourn.language.catalogue import Field, Property, block, command
-from sojourn.language.statements import common
+from sojourn.language.statements import common, flow
+from sojourn.resources.capacity import Capacity
 from sojourn.resources.facility import Facility
 from sojourn.resources.storage import Storage
 
@@ -20,9 +28,24 @@ CAPACITY_PROPERTIES = {
     "MEAN_OCCUPIED": Property("how much was held, averaged over time", drifts=True),
     "MAX_OCCUPIED": Property("the most that was held"),
     "LOCKED": Property("1 while it is locked"),
+    "PREEMPTIONS": Property("how often a holder has been evicted"),
+    "OVERTIME": Property("what was held beyond the capacity, times how long", drifts=True),
     **common.QUEUE_PROPERTIES,
 }
-_RULES = (common.ORDER, common.OVERTAKE, *common.hook_fields("an entity is let in", "an entity gives some back"))
+RULES = (common.ORDER, common.OVERTAKE, *common.hook_fields("an entity is let in", "an entity gives some back"))
+_ON_PREEMPT = Field(
+    "ON_PREEMPT",
+    kinds.Choice("RESUME", "RESTART", otherwise=kinds.REACTION),
+    "an evicted holder does the rest of its delay, or all of it again; a procedure runs with it as P$ENTITY",
+)
+
+
+def _declared(resource: Capacity, a: Arguments) -> Component:
+    if "ON_PREEMPT" in a:
+        roster = resource.manage(a.sim)
+        roster.restarts = a["ON_PREEMPT"] == "RESTART"
+        roster.on_preempt = a["ON_PREEMPT"] if isinstance(a["ON_PREEMPT"], Procedure) else None
+    return common.with_rules(resource, a)
 
 
 @command(
@@ -30,16 +53,18 @@ _RULES = (common.ORDER, common.OVERTAKE, *common.hook_fields("an entity is let i
     "Servers that entities take in whole units. One that is seized but never declared has capacity 1.",
     common.NAME,
     Field("CAPACITY", kinds.NUMBER, "how many units it has", default=1),
-    *_RULES,
+    *RULES,
+    _ON_PREEMPT,
     *common.LOCATION,
     declares="facility",
-    properties=CAPACITY_PROPERTIES,
+    properties=CAPACITY_PROPERTIES
+    | {"FAILED": Property("how many units are broken"), "FAILURES": Property("how many failures it has had")},
     new=True,
     published=True,
 )
 def facility(a: Arguments) -> Component:
     with a.blaming("CAPACITY"):
-        return common.with_rules(Facility(a.name, a.sim.now, a.number("CAPACITY")), a)
+        return _declared(Facility(a.name, a.sim.now, a.number("CAPACITY")), a)
 
 
 @command(
@@ -47,7 +72,8 @@ def facility(a: Arguments) -> Component:
     "Room that entities take by any amount, and give back.",
     common.NAME,
     Field("CAPACITY", kinds.NUMBER, "how much it holds", required=True),
-    *_RULES,
+    *RULES,
+    _ON_PREEMPT,
     *common.LOCATION,
     declares="storage",
     properties=CAPACITY_PROPERTIES,
@@ -56,10 +82,40 @@ def facility(a: Arguments) -> Component:
 )
 def storage(a: Arguments) -> Component:
     with a.blaming("CAPACITY"):
-        return common.with_rules(Storage(a.name, a.sim.now, a.number("CAPACITY")), a)
+        return _declared(Storage(a.name, a.sim.now, a.number("CAPACITY")), a)
 
 
 _STORAGE = Field("resource", kinds.Component("storage"), "the storage", required=True)
+SEIZED = ("facility", "pool", "fleet")
+
+
+def _one_or_several(implicit: bool) -> Field:
+    kind = kinds.Component(*SEIZED, implicit=implicit)
+    return Field(
+        "resource", kinds.ListOf(kind, otherwise=kind), "which; with an array, all of them together", required=True
+    )
+
+
+_TERMS = (
+    Field("PRIORITY", kinds.NUMBER, "the priority of this request, if not the entity's"),
+    Field("PREEMPT", kinds.FLAG, "1 evicts as few holders of lower priority as it needs, latest first"),
+    *common.PATIENCE,
+)
+
+
+def _references(a: Arguments) -> list[Reference]:
+    references: list[Reference] = a["resource"] if isinstance(a["resource"], list) else [a["resource"]]
+    if not references:
+        raise a.fault("resource", "this array names no resource")
+    return references
+
+
+def _seize(a: Arguments, resources: list[Reference], amount: Expression) -> Seize:
+    if "PREEMPT" in a and len(resources) > 1:
+        raise a.fault("PREEMPT", "a joint SEIZE cannot preempt", "seize the resources one at a time")
+    if "PREEMPT" in a:
+        a.sim.rosters_wanted = True
+    return common.patient(Seize(resources, amount, a["PRIORITY"], a["PREEMPT"]), a)
 
 
 @block(
@@ -67,17 +123,19 @@ _STORAGE = Field("resource", kinds.Component("storage"), "the storage", required
     "Waits for an amount of a storage, and takes it.",
     _STORAGE,
     Field("amount", kinds.NUMBER, "how much", default=1),
+    *_TERMS,
     published=True,
 )
 @block(
     "SEIZE",
-    "Waits for units of a facility, and takes them.",
-    Field("resource", kinds.Component("facility", implicit=True), "the facility", required=True),
+    "Waits for units of a facility or a pool, and takes them. While it waits for several, it holds none.",
+    _one_or_several(implicit=True),
     Field("amount", kinds.NUMBER, "how many units: all or none", default=1),
+    *_TERMS,
     published=True,
 )
 def seize(a: Arguments) -> Block:
-    return Seize(a["resource"], a["amount"], None)
+    return _seize(a, _references(a), a["amount"])
 
 
 _PART = Field("amount", kinds.NUMBER, "how much; all that the entity holds of it if left out")
@@ -86,13 +144,48 @@ _PART = Field("amount", kinds.NUMBER, "how much; all that the entity holds of it
 @block("LEAVE", "Gives back what the entity took of a storage.", _STORAGE, _PART, published=True)
 @block(
     "RELEASE",
-    "Gives back what the entity took of a facility. The next in line moves when this entity stops.",
-    Field("resource", kinds.Component("facility"), "the facility", required=True),
+    "Gives back what the entity took of a facility or a pool. The next in line moves when this entity stops.",
+    _one_or_several(implicit=False),
     _PART,
     published=True,
 )
 def release(a: Arguments) -> Block:
-    return Release(a["resource"], a["amount"])
+    return Release(_references(a), a["amount"])
+
+
+@block("RELEASE.all", "Gives back every facility and storage that the entity holds, if any.")
+def release_all(a: Arguments) -> Block:
+    return ReleaseAll()
+
+
+@block(
+    "USE",
+    "SEIZE, ADVANCE and RELEASE in one. An entity that gives up skips the rest of it.",
+    _one_or_several(implicit=True),
+    Field("time", kinds.NUMBER, "the least time that it takes"),
+    flow.SPREAD,
+    Field("UNITS", kinds.NUMBER, "how many units", default=1),
+    *_TERMS,
+    flow.ACTIVITY,
+)
+def use(a: Arguments) -> None:
+    # What is worked out is kept, under names that no model can write, so that the same is given back.
+    def kept(expression: Expression, name: str) -> Expression:
+        if isinstance(expression, Constant):
+            return expression
+        a.emit(SetParameter(a.sim.slot(f" {name}"), expression))
+        return ReadParameter(a.sim.slot(f" {name}"))
+
+    resources = _references(a)
+    for at, reference in enumerate(resources):
+        reference.name = kept(reference.name, f"used {at}")
+    units = kept(a["UNITS"], "units used")
+    request = a.emit(_seize(a, resources, units))
+    granted = None if request.patience is None else a.emit(Branch(ReadParameter(request.outcome)))
+    a.emit(flow.as_activity(Advance(a.expression("time"), common.spread_of(a)), a))
+    a.emit(Release(resources, units))
+    if granted is not None:
+        a.assembler.flow.ends.append((granted, "otherwise"))
 
 
 _LOCKED = Field("resource", kinds.Component("facility", "storage"), "the facility or storage", required=True)

@@ -47,12 +47,16 @@ _CONDITIONS = Field("resource", kinds.Component("conditions"), "the conditions",
 _RESTROOM = Field("resource", kinds.Component("restroom"), "the restroom", required=True)
 
 
-@block("REST", "Sleeps in a restroom until it is woken.", _RESTROOM)
+@block("REST", "Sleeps in a restroom until it is woken.", _RESTROOM, *common.PATIENCE)
 @block(
-    "WAITUNTIL", "Passes if the condition holds, whoever else is held; otherwise waits.", _CONDITIONS, published=True
+    "WAITUNTIL",
+    "Passes if the condition holds, whoever else is held; otherwise waits.",
+    _CONDITIONS,
+    *common.PATIENCE,
+    published=True,
 )
 def wait(a: Arguments) -> Block:
-    return Pass(a["resource"])
+    return common.patient(Pass(a["resource"]), a)
 
 
 @block("WAITCHECK", "Tests each held entity now, and frees those that pass, for good.", _CONDITIONS, published=True)
@@ -138,6 +142,7 @@ _MOVED = (
     Field("resource", kinds.Component("stock"), "the stock", required=True),
     Field("item", kinds.WORD, "which item", required=True),
     Field("amount", kinds.NUMBER, "how much", default=1),
+    *common.PATIENCE,
 )
 
 
@@ -149,7 +154,7 @@ def move_stock(a: Arguments) -> Block:
     if item and fold(item) not in map(fold, items) and (meant := nearest(item, items)):
         message = f"{item} is not among the ITEMS of {known.name}, so it starts at 0"
         a.assembler.warnings.append(Diagnostic(message, a.fault("item", "").span, f"did you mean {meant}?", "warning"))
-    return MoveStock(a["resource"], a["item"], a["amount"], a.statement.spec.verb == "STOCKIN")
+    return common.patient(MoveStock(a["resource"], a["item"], a["amount"], a.statement.spec.verb == "STOCKIN"), a)
 
 
 _TRANSITION = kinds.Options(

@@ -1,0 +1,58 @@
+"""INTERRUPT."""
+
+from __future__ import annotations
+
+from typing import final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from sojourn.blocks.control import Caller
+from sojourn.engine.block import Block, Expression
+from sojourn.engine.entity import Entity
+from sojourn.engine.events import bad_delay
+from sojourn.engine.procedure import Procedure
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import as_text
+from sojourn.resources.interruption import RESUME, begin_interruption, end_interruption
+
+
+@final
+class Interrupt(Caller):
+    """It lasts for `procedure`, or else `duration`. The target then does `new_time`, or else `then`."""
+
+    def __init__(self, who: Expression, delay_name: Expression, duration: Expression, outcome: i64) -> None:
+        super().__init__()
+        self.who = who
+        self.delay_name = delay_name
+        self.duration = duration
+        self.outcome: i64 = outcome
+        self.procedure: Procedure | None = None
+        self.then: float = RESUME
+        self.new_time: Expression | None = None
+
+    def run(self, sim: Simulation, entity: Entity) -> Block | None:
+        then = self.then
+        if self.new_time is not None:
+            then = self.new_time.number(sim, entity)
+            if then < 0.0:
+                raise bad_delay(then, "time after THEN")
+        name = as_text(self.delay_name.value(sim, entity))
+        if not begin_interruption(sim, entity, self.who.number(sim, entity), name, then):
+            entity.set_number(self.outcome, 0.0)
+            return self.next
+        if self.procedure is not None:
+            return self.call(sim, entity, self.procedure, vec[Expression]())
+        sim.delay(entity, self.duration.number(sim, entity))
+        return None
+
+    def resume(self, sim: Simulation, entity: Entity) -> Block | None:
+        end_interruption(sim, entity)
+        entity.set_number(self.outcome, 1.0)
+        return self.next
+
+    def returned(self, sim: Simulation, entity: Entity) -> Block | None:
+        return self.resume(sim, entity)
+
+    def successors(self) -> list[Block]:
+        return super().successors() + ([] if self.procedure is None else self.procedure.successors())

@@ -1,0 +1,53 @@
+"""Interrupting another entity's delay. The interrupter holds the interruption, so cancelling it ends that too."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from sojourn.engine.entity import Entity
+from sojourn.engine.resource import Resource
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.suspension import change_delay_left, in_delay, resume, suspend
+from sojourn.engine.values import fold
+from sojourn.errors import Fault
+
+# What the target does afterwards, if not a delay of some given length.
+RESUME: Final = -1.0
+RESTART: Final = -2.0
+
+
+@final
+class Interruption(Resource):
+    def __init__(self, now: float, target: Entity, then: float) -> None:
+        super().__init__(str(target.id), "its interruption of entity", now)
+        self.target = target
+        self.target_id = target.id
+        self.then = then
+
+    def give_back(self, sim: Simulation, entity: Entity) -> None:
+        entity.set_held(self, 0.0)
+        entity.extra().interruptions.remove(self)
+        target = self.target
+        if target.id == self.target_id:
+            if self.then != RESUME:
+                change_delay_left(target, target.delay_length if self.then == RESTART else self.then)
+            resume(sim, target)
+
+
+def begin_interruption(sim: Simulation, entity: Entity, target_id: float, delay_name: str, then: float) -> bool:
+    """Suspends the target if it is in a delay of this name, or in any if the name is empty. Returns whether it was."""
+    target = sim.population.find_or_ended(target_id)
+    if target is entity:
+        raise Fault("an entity cannot interrupt itself")
+    if target is None or not in_delay(target) or (delay_name and fold(target.block.shown.name) != fold(delay_name)):
+        return False
+    interruption = Interruption(sim.now, target, then)
+    entity.set_held(interruption, 1.0)
+    entity.extra().interruptions.append(interruption)
+    suspend(sim, target)
+    return True
+
+
+def end_interruption(sim: Simulation, entity: Entity) -> None:
+    """Ends the latest that the entity began."""
+    entity.extra().interruptions[-1].give_back(sim, entity)
