@@ -82,9 +82,12 @@ class Wear(Background):
         units.failure_count += 1
         for unit in self.units:
             units.fail(sim, unit)
+        sim.tell("fail", self.order_repair(sim), self.failure.facility, float(len(self.units)))
+
+    def order_repair(self, sim: Simulation) -> Entity:
         repairer = sim.population.create(Repair(self), sim.now, self.failure.priority, True)
-        sim.tell("fail", repairer, self.failure.facility, float(len(self.units)))
         sim.wake(repairer)
+        return repairer
 
 
 @final
@@ -129,6 +132,9 @@ class Repair(Block):
         for unit in wear.units:
             facility.track_units(sim).mend(sim, unit)
         facility.refresh(sim)
+
+    def abandoned(self, sim: Simulation) -> None:
+        self.wear.order_repair(sim)
 
     def matters(self, sim: Simulation, visited: list[Resource]) -> bool:
         failure = self.wear.failure

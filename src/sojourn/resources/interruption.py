@@ -9,7 +9,6 @@ from sojourn.engine.resource import Resource
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.suspension import change_delay_left, in_delay, resume, suspend
 from sojourn.engine.values import fold
-from sojourn.errors import Fault
 
 # What the target does afterwards, if not a delay of some given length.
 RESUME: Final = -1.0
@@ -37,8 +36,6 @@ class Interruption(Resource):
 def begin_interruption(sim: Simulation, entity: Entity, target_id: float, delay_name: str, then: float) -> bool:
     """Suspends the target if it is in a delay of this name, or in any if the name is empty. Returns whether it was."""
     target = sim.population.find_or_ended(target_id)
-    if target is entity:
-        raise Fault("an entity cannot interrupt itself")
     if target is None or not in_delay(target) or (delay_name and fold(target.block.shown.name) != fold(delay_name)):
         return False
     interruption = Interruption(sim.now, target, then)

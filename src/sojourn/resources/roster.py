@@ -204,8 +204,9 @@ def make_room(sim: Simulation, parts: list[Capacity], entity: Entity, amount: fl
         if part.locked:
             continue
         # Beyond a cut capacity, evicting would free nothing until the surplus has gone.
-        if part.occupied.value <= part.room or len(parts) == 1:
-            amount -= part.room - part.occupied.value
+        room = part.room if roster.schedule is None else min(part.room, roster.schedule.capacity_due())
+        if part.occupied.value <= room or len(parts) == 1:
+            amount -= room - part.occupied.value
             for hold in roster.holds.values():
                 stalled = roster.units is not None and roster.units.is_stalled(hold.entity)
                 if hold.priority < priority and hold.entity is not entity and not stalled:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -70,6 +71,10 @@ class Schedule(Component):
     def best_to_come(self) -> float:
         steps = self.steps if self.repeat else self.steps[self.step :]
         return max(self.resource.capacity.value, max([capacity for _, capacity in steps]))
+
+    def capacity_due(self) -> float:
+        """What the capacity is being wound down to, or infinity if it is not."""
+        return self.steps[self.step][1] if self.winding_down else math.inf
 
     def begin(self, sim: Simulation, step: i64) -> None:
         self.step = step
