@@ -99,7 +99,7 @@ class Auditor(Watcher):
             assert not (entity.halted and entity.pending and entity.kind != "patience")
 
 
-@pytest.mark.parametrize("seeds", [range(start, start + 10) for start in range(0, 60, 10)])
+@pytest.mark.parametrize("seeds", [range(start, start + 10) for start in range(0, 100, 10)])
 def test_every_unit_is_accounted_for_and_every_wait_ends_once(seeds):
     seen = Counter()
     for seed in seeds:

@@ -14,7 +14,7 @@ from sojourn.expressions.references import Reference
 from sojourn.resources.capacity import Capacity
 from sojourn.resources.queuer import Queuer
 from sojourn.resources.roster import Terms
-from sojourn.resources.seizable import Seizable, release_all, seize_together
+from sojourn.resources.seizable import Seizable, release_all, release_together, seize_together
 
 
 def _listed(sim: Simulation, references: list[Reference], entity: Entity) -> list[Seizable]:
@@ -80,13 +80,7 @@ class Release(Block):
             plain.give_back(sim, entity)
             return self.next
         resources = _listed(sim, self.resources, entity)
-        if self.amount is None:
-            for resource in resources if len(resources) == 1 else list(dict.fromkeys(resources)):
-                resource.give_back(sim, entity)
-        else:
-            amount = number_of(self.amount, sim, entity)
-            for resource in resources:
-                resource.release(sim, entity, amount)
+        release_together(sim, entity, resources, None if self.amount is None else number_of(self.amount, sim, entity))
         return self.next
 
 

@@ -135,6 +135,10 @@ class Resource(Component):
             self.admit(sim, request)
         self.announce(sim)
 
+    def serve_now(self, sim: Simulation) -> None:
+        """What `Simulation.settle` calls, for a resource whose `serve` goes through that."""
+        self.serve(sim)
+
     def next_served(self, sim: Simulation) -> Request | None:
         if self.exhausted():
             return None

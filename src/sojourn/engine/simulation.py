@@ -92,6 +92,7 @@ class Simulation:
         self.lines_logged: i64 = 0
         self.printer: Callable[[float, str], None] | None = None
         self._parts: i64 = 0
+        self.deferrals: i64 = 0
         self._unsettled: deque[Resource] = deque()
         self._doomed: deque[int] = deque()
 
@@ -216,11 +217,18 @@ class Simulation:
 
     def settle(self, resources: list[Resource]) -> None:
         """Serves the resources, now or, if this is called from serving others, after those: recursion could crash."""
-        outermost = not self._unsettled
+        self.defer_serving()
         self._unsettled.extend(resources)
-        while outermost and self._unsettled:
-            self._unsettled[0].serve(self)
-            self._unsettled.popleft()
+        self.end_deferring()
+
+    def defer_serving(self) -> None:
+        """Starts a change of several steps, such as giving back two things, that must not be served half way."""
+        self.deferrals += 1
+
+    def end_deferring(self) -> None:
+        while self.deferrals == 1 and self._unsettled:
+            self._unsettled.popleft().serve_now(self)
+        self.deferrals -= 1
 
     def wake(self, entity: Entity) -> None:
         """The entity moves once the active one, and those woken before it, have stopped."""
@@ -324,13 +332,13 @@ class Simulation:
         if entity.extras is not None:
             # Nothing that it gives up may set it going again.
             entity.extras.suspensions += 1
+        self.defer_serving()
         self.stop_waiting(entity)
         self.drop_reclaims(entity)
-        while entity.holds_anything():
-            for resource, _ in entity.all_held():
-                if entity.amount_held(resource) > 0.0:
-                    resource.give_back(self, entity)
-            self.drop_reclaims(entity)
+        for resource, _ in entity.all_held():
+            if entity.amount_held(resource) > 0.0:
+                resource.give_back(self, entity)
+        self.end_deferring()
         if entity.block.is_origin and not entity.virtual:
             self.arrived += 1
         block = entity.block

@@ -98,8 +98,13 @@ class Capacity(Seizable):
             self.roster.returned(sim, entity, amount, finished)
 
     def serve(self, sim: Simulation) -> None:
-        roster = self.roster
-        if roster is None:
+        if self.roster is None:
+            super().serve(sim)
+        else:
+            sim.settle([self])
+
+    def serve_now(self, sim: Simulation) -> None:
+        if self.roster is None:
             super().serve(sim)
             return
         rivals = self.rivals()

@@ -156,12 +156,14 @@ class Pool(Seizable):
         self.check_amount(amount)
         if amount > self.held_by(entity):
             raise self.not_held(self.held_by(entity), amount)
+        sim.defer_serving()
         while amount > 0.0:
             share = self.shares[entity][-1]
             part = min(amount, share.amount)
             amount -= part
             self._reduce(sim, entity, share, part)
             share.member.release(sim, entity, part)
+        sim.end_deferring()
 
     def member_returned(self, sim: Simulation, entity: Entity, member: Capacity) -> None:
         """An entity may also give back a member by its own name."""

@@ -113,8 +113,17 @@ def seize_together(sim: Simulation, entity: Entity, resources: list[Seizable], a
     return acquire_together(sim, entity, wants, priority)
 
 
-def release_all(sim: Simulation, entity: Entity) -> None:
-    for resource, _ in entity.all_held():
-        if isinstance(resource, Seizable) and entity.amount_held(resource) > 0.0:
+def release_together(sim: Simulation, entity: Entity, resources: list[Seizable], amount: float | None) -> None:
+    """`amount` of each, or all that the entity holds of each. Nobody is served until all are back."""
+    sim.defer_serving()
+    for resource in resources if amount is not None or len(resources) == 1 else list(dict.fromkeys(resources)):
+        if amount is None:
             resource.give_back(sim, entity)
+        else:
+            resource.release(sim, entity, amount)
+    sim.end_deferring()
+
+
+def release_all(sim: Simulation, entity: Entity) -> None:
+    release_together(sim, entity, [one for one, _ in entity.all_held() if isinstance(one, Seizable)], None)
     sim.drop_reclaims(entity)
