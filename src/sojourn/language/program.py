@@ -63,11 +63,13 @@ class Program(Model):
             if not self.errors:
                 self.diagnostics += unread_outcomes(self.statements, trial.sim)
             self.value_errors = trial.value_errors
-            if not self.errors and not self.value_errors and not trial.setup.can_move:
-                hint = "add a GENERATE, or an AGENT or TIMER that runs a procedure"
-                self.diagnostics.append(
-                    Diagnostic(f"nothing happens in {source.name}: it makes no entities", None, hint)
-                )
+            # A file of procedures is a sound library, though it cannot be run by itself.
+            if not (self.errors or self.value_errors or trial.setup.can_move or self.symbols.procedures):
+                self.diagnostics.append(self._nothing_happens())
+
+    def _nothing_happens(self) -> Diagnostic:
+        hint = "add a GENERATE, or an AGENT or TIMER that runs a procedure"
+        return Diagnostic(f"nothing happens in {self.name}: it makes no entities", None, hint)
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -107,6 +109,8 @@ class Program(Model):
         )
         if assembler.errors or assembler.value_errors:
             raise ModelError(_in_order(assembler.errors + assembler.value_errors))
+        if not assembler.setup.can_move:
+            raise ModelError([self._nothing_happens()])
         return assembler.setup
 
     def _assembled(self, seed: int, replication: int, params: Mapping[str, object]) -> Assembler:
