@@ -30,6 +30,9 @@ Allow = Annotated[
     list[Path] | None,
     typer.Option(metavar="FOLDER", exists=True, file_okay=False, help="Let the model read files here too. Repeatable."),
 ]
+Report = Annotated[
+    Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Also write the report as one HTML page.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
 
 
@@ -81,3 +84,12 @@ def refuse_to_overwrite_a_model(output: Path | None) -> None:
         raise ModelError.saying(
             f"{output} is named like a model, so it will not be written over", "choose another name"
         )
+
+
+def check_report(report: Path | None, model: str) -> None:
+    """Refuses before the run, which may be long, a report that has nowhere to go."""
+    refuse_to_overwrite_a_model(report)
+    if report is not None and not report.parent.is_dir():
+        raise ModelError.saying(f"{report} cannot be written: there is no folder {report.parent}", "make it first")
+    if report is not None and report.resolve() == Path(model).resolve():
+        raise ModelError.saying(f"{report} is the model, so it will not be written over", "choose another name")

@@ -24,12 +24,14 @@ def run(
     trace: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write everything that happens to this CSV file.")
     ] = None,
+    report: options.Report = None,
     allow: options.Allow = None,
 ) -> None:
     """Run a model and print its report."""
     from sojourn.results.trace import tracing
 
     options.refuse_to_overwrite_a_model(trace)
+    options.check_report(report, model)
     params = options.parse_settings(settings)
     running = options.open_model(model, allow).start(seed=seed, until=until, warmup=warmup, start=start, params=params)
     running.require_an_end()
@@ -46,5 +48,7 @@ def run(
         from sojourn.results.terminal import print_report
 
         print_report(Console(), result.data)
+    if report is not None:
+        report.write_text(result.to_html(), "utf-8")
     if result.stop == "interrupted":
         raise typer.Exit(INTERRUPTED)
