@@ -59,8 +59,12 @@ def read_program(
     functions: Functions | None = None,
     data: Mapping[str, object] | None = None,
     allow: Sequence[AnyPath] = (),
+    unsaved: Mapping[Path, str] = {},
 ) -> Program:
-    """The program, whether or not it has errors. `path` is the file that the text is, or will be saved as."""
+    """The program, whether or not it has errors. `path` is the file that the text is, or will be saved as.
+
+    `unsaved` are the texts that an editor holds, by real path. An INCLUDE takes these instead of the files.
+    """
     if len(text) > limits.FILE_BYTES:
         raise ModelError.saying(f"{name} is too long: a model may have {limits.FILE_BYTES:,} characters")
     if folder is None and path is not None:
@@ -68,7 +72,10 @@ def read_program(
     folders = [Path(one).resolve() for one in ([] if folder is None else [folder]) + list(allow)]
     source = Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
     home = folders[0] if folders else Path.cwd()
-    return Program(source, path and path.resolve(), home, Access(folders), functions or {}, data or {})
+    access = Access(folders)
+    for edited in unsaved:
+        access.read(edited, unsaved.__getitem__)
+    return Program(source, path and path.resolve(), home, access, functions or {}, data or {})
 
 
 def _accepted(program: Program) -> Program:

@@ -34,9 +34,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
     raise FileError(f"{path}: larger than the limit of {limit:,} bytes; split it, or remove what is not needed")
 
 
-def read_text(path: Path, limit: int) -> str:
-    """Return the text of a file of at most `limit` bytes, with "\\n" for line ends and no byte order mark."""
-    content = read_bytes(path, limit)
+def decoded(content: bytes, path: Path) -> tuple[str, str]:
+    """Return the text that a file's bytes spell, with its line ends as they are, and the name of its encoding."""
     encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
     try:
         text = content.decode(encoding) if encoding else None
@@ -44,5 +43,11 @@ def read_text(path: Path, limit: int) -> str:
         text = None
     if text is None or _CONTROL_CODE.search(text):
         raise FileError(f"{path}: holds binary data, such as NUL, or an unknown encoding; save it as UTF-8 text")
+    return text, str(encoding)
+
+
+def read_text(path: Path, limit: int) -> str:
+    """Return the text of a file of at most `limit` bytes, with "\\n" for line ends and no byte order mark."""
+    text, _ = decoded(read_bytes(path, limit), path)
     # DOS programs end a file with Ctrl-Z.
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
