@@ -3,6 +3,7 @@
 A `gpp` or `gps` block is a whole model. It is loaded, and run if it has header lines (see headers.py). With a line
 `; file: NAME` it is saved under that name for the later blocks of its page, and so is a block of any other kind whose
 fence says `file=NAME`. The `python` blocks of a page run in order in one namespace. A `fragment` is not checked.
+A block with `report=MODEL` is a part of that model's report, and one with `equals=FILE` is the whole of that file.
 """
 
 import re
@@ -61,6 +62,10 @@ def test_snippets_hold(page, tmp_path, monkeypatch):
         kind, code, line = block[1].strip(), block[2], text.count("\n", 0, block.start()) + 1
         if named := re.search(r"\bfile=(\S+)", kind):
             save(named[1], code)
+        elif named := re.search(r"\breport=(\S+)", kind):
+            assert code.strip() in "\n".join(map(str.rstrip, str(sojourn.load(named[1]).run()).splitlines()))
+        elif named := re.search(r"\bequals=(\S+)", kind):
+            assert Path(named[1]).read_text("utf-8") == code
         elif kind in ("gpp", "gps"):
             check_model(code, line, kind)
         elif kind == "python":
