@@ -60,17 +60,17 @@ class Assembler:
             sim.procedures[key] = Procedure(symbol.name, [sim.slot(name) for name in names], result)
         for key in symbols.variables:
             self.variable(key)
+        blocks = [statement for statement in self.program.statements if statement.spec.is_block]
+        if symbols.has_rows:
+            self._learn_columns(blocks)
         for key in symbols.components:
             self.component(key)
-        blocks = [statement for statement in self.program.statements if statement.spec.is_block]
         for statement in self.program.statements:
             if not statement.spec.is_block:
                 self._command(statement)
         sim.components = {
             key: sim.components[key] for key in symbols.components if key in sim.components
         } | sim.components
-        if symbols.has_rows:
-            self._learn_columns(blocks)
         for statement in blocks:
             if len(self.errors) > limits.ERRORS_SHOWN:
                 return self.setup
@@ -132,7 +132,7 @@ class Assembler:
         return facility
 
     def _learn_columns(self, blocks: list[Statement]) -> None:
-        """The columns of ROWS are parameters, which blocks anywhere may read."""
+        """The columns of ROWS are parameters, which blocks and commands anywhere may read."""
         for statement in blocks:
             if "ROWS" in statement.nodes:
                 # What is wrong with it is reported when its block is built.
