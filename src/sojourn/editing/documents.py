@@ -1,0 +1,65 @@
+"""The models that an editor has open, and the programs read from them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sojourn.editing import assist
+from sojourn.editing.assist import Problem
+from sojourn.errors import ModelError, Source, Span
+from sojourn.language.program import Program
+from sojourn.loading import read_program
+
+
+@dataclass(frozen=True)
+class Document:
+    """One version of an open text, which has "\\n" for line ends. `path` is None until it is first saved."""
+
+    text: str
+    path: Path | None
+    version: int
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else "model.gpp"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`program` is None for a text that is too long. `unsaved` are the open files, as they were when it was read."""
+
+    document: Document
+    program: Program | None
+    problems: list[Problem]
+    unsaved: Mapping[Path, str]
+
+    def is_current(self, document: Document, unsaved: Mapping[Path, str]) -> bool:
+        included = self.program.included if self.program else ()
+        return document == self.document and all(unsaved.get(path) == self.unsaved.get(path) for path in included)
+
+
+def read(document: Document, unsaved: Mapping[Path, str], allow: Sequence[Path]) -> Reading:
+    try:
+        program = read_program(document.text, document.name, document.path, allow=allow, unsaved=unsaved)
+    except ModelError as error:
+        top = Span(Source(document.name, ""), 0, 0)
+        return Reading(document, None, [Problem(top, "error", one.message) for one in error.diagnostics], unsaved)
+    return Reading(document, program, assist.diagnostics(program), unsaved)
+
+
+def problems_of(reading: Reading, readings: Sequence[Reading]) -> list[Problem]:
+    """A file that an open model includes is judged as part of that model, whose names it may use."""
+    path = reading.document.path
+    hosts = [one for one in readings if one.program and path in one.program.included]
+    guests = {included for one in readings if one.program for included in one.program.included}
+    found = {}
+    outermost = [(one.program, one.problems) for one in hosts if one.program and one.document.path not in guests]
+    if path is None or not outermost:
+        return reading.problems
+    for program, problems in outermost:
+        for problem in problems:
+            if problem.origin and problem.origin.source is program.included[path]:
+                found[problem.origin.start, problem.message] = problem._replace(span=problem.origin, origin=None)
+    return list(found.values())
