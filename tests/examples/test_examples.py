@@ -33,3 +33,12 @@ def test_what_it_suggests_gives_another_result(example):
     done = call(*suggestion.split())
     assert done.returncode == 0, done.stderr
     assert done.stdout != call("run", example.stem).stdout
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("warehuose", "warehouse"), ("my_clinic", "my_clinic.gpp")])
+def test_a_slip_in_a_name_gets_the_nearest_example_or_file(typed, meant, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "my_clinic.gpp").touch()
+    done = call("run", typed)
+    assert done.returncode == 2
+    assert f"did you mean {meant}?" in done.stderr

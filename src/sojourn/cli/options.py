@@ -11,7 +11,7 @@ import typer
 
 import sojourn
 from sojourn.cli.output import print_diagnostics
-from sojourn.errors import Diagnostic, ModelError
+from sojourn.errors import Diagnostic, ModelError, did_you_mean
 
 if TYPE_CHECKING:
     from sojourn.running.model import Model
@@ -38,9 +38,14 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print the results as JSON.
 
 def model_file(name: str) -> Path:
     """The file of this name or, if there is none, the example."""
-    from sojourn.examples import find_example
+    from sojourn.examples import all_examples, find_example
 
-    return Path(name) if Path(name).exists() else find_example(name) or Path(name)
+    found = Path(name) if Path(name).exists() else find_example(name)
+    if found is None and name.isidentifier():
+        known = [path.name for path in Path().glob("*.gp[ps]")] + [path.stem for path in all_examples()]
+        hint = did_you_mean(name, known, "`sojourn examples` lists the examples")
+        raise ModelError.saying(f"{name}: no such file, and no such example", hint)
+    return found or Path(name)
 
 
 def open_model(name: str, allow: Sequence[Path] | None) -> Model:
