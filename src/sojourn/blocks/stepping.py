@@ -1,0 +1,48 @@
+"""Blocks that take an entity through an activity."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from sojourn.blocks.waiting import Waiting
+from sojourn.engine.block import Block
+from sojourn.engine.entity import Entity
+from sojourn.engine.simulation import Simulation
+from sojourn.resources.activity import Activity
+from sojourn.resources.space import Space
+
+
+class Stepping(Waiting):
+    """Subclasses give `begin`. While the activity lasts, the entity keeps it under the space."""
+
+    def __init__(self, space: Space) -> None:
+        super().__init__()
+        self.space = space
+
+    def begin(self, sim: Simulation, entity: Entity) -> Activity:
+        raise NotImplementedError
+
+    def attempt(self, sim: Simulation, entity: Entity) -> bool:
+        activity = self.begin(sim, entity)
+        if activity.step(sim, entity):
+            return True
+        self.keep(entity, activity)
+        return False
+
+    def resume(self, sim: Simulation, entity: Entity) -> Block | None:
+        activity = self.activity_of(entity)
+        if not activity.step(sim, entity):
+            return None
+        self.drop(entity, activity)
+        return self.next
+
+    def keep(self, entity: Entity, activity: Activity) -> None:
+        local = entity.extra().local
+        activity.outer = cast("Activity | None", local.get(self.space))
+        local[self.space] = activity
+
+    def activity_of(self, entity: Entity) -> Activity:
+        return cast(Activity, entity.extra().local[self.space])
+
+    def drop(self, entity: Entity, activity: Activity) -> None:
+        entity.extra().local[self.space] = activity.outer
