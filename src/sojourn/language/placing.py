@@ -38,6 +38,22 @@ def fixed_place(a: Arguments, field: str) -> Place | None:
         return reference.get(a.sim, a.entity)
 
 
+def declare_places(a: Arguments) -> None:
+    """Carries out the commands that make places, since they may stand after one that names them."""
+    for statement in a.assembler.program.statements:
+        spec = statement.spec
+        if not spec.is_block and (spec.verb in ("SPACE", "DISTANCES", "CONVEYOR") or "X" in spec.options):
+            a.assembler.command(statement)
+
+
+def check_known(a: Arguments, place: Place) -> None:
+    """Refuses before the run a place that nothing could ever give a distance."""
+    space = space_of(a.sim)
+    built_later = any(verb.startswith("NEW") for verb in a.assembler.program.verbs)
+    if not a.assembler.errors and not a.assembler.value_errors and (space.has_table or not built_later):
+        space.check_reachable(a.sim, place)
+
+
 def links(a: Arguments, field: str) -> list[tuple[Place, Place, float]]:
     """Rows of from, to and length, as arrays or as the objects that LOAD gives.
 

@@ -83,7 +83,18 @@ class Space(Component):
         self.metric = metric
         self.scale = scale
 
-    def connect(self, origin: Place, destination: Place, distance: float) -> None:
+    def connect_all(self, paths: list[tuple[Place, Place, float]], symmetric: bool) -> None:
+        if not paths:
+            raise Fault("the distances list no pair of places")
+        for origin, destination, distance in paths:
+            self._connect(origin, destination, distance)
+        if symmetric:
+            listed = {(origin, destination) for origin, destination, _ in paths}
+            for origin, destination, distance in paths:
+                if (destination, origin) not in listed:
+                    self._connect(destination, origin, distance)
+
+    def _connect(self, origin: Place, destination: Place, distance: float) -> None:
         pair = f"the distance from {origin.name} to {destination.name}"
         if not 0.0 <= distance < math.inf:
             raise Fault(f"{pair} must be 0 or more, not {number_text(distance)}")
@@ -247,3 +258,8 @@ def checked_velocity(velocity: float) -> float:
     if not 0.0 < velocity < math.inf:
         raise Fault(f"a velocity must be positive, not {number_text(velocity)}")
     return velocity
+
+
+def travel_time(distance: float, velocity: float) -> float:
+    """0.3 at 0.1 takes exactly 3."""
+    return add(0.0, distance / checked_velocity(velocity))
