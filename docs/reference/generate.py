@@ -22,6 +22,8 @@ TITLES = {
     "control": "Branches, loops and procedures",
     "resources": "Facilities and storages",
     "synchronising": "Conditions, restrooms, stocks and state machines",
+    "space": "Distances, travel and vehicles",
+    "conveyors": "Conveyors",
     "measuring": "Tables, queues, plots and the log",
     "entities": "Virtual entities",
     "building": "Building at run time",

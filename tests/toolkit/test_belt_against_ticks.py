@@ -157,7 +157,7 @@ def random_model(draw):
 def replay(seed):
     """Returns how many items left the belt."""
     text, ticking, cell, tick = random_model(random.Random(seed))
-    run = sojourn.parse(text).prepare(seed=seed, until=(TICKS + 1) * tick)
+    run = sojourn.parse(text).start(seed=seed, until=(TICKS + 1) * tick)
     log = Log(tick)
     run.sim.watch(log)
     belt = run.sim.components["belt"]

@@ -70,9 +70,7 @@ class Travel(Stepping):
 
 @final
 class Transport(Stepping):
-    def __init__(
-        self, carrier: Reference, destination: PlaceReference, load: Expression, unload: Expression
-    ) -> None:
+    def __init__(self, carrier: Reference, destination: PlaceReference, load: Expression, unload: Expression) -> None:
         super().__init__(destination.space)
         self.carrier = carrier
         self.destination = destination
@@ -110,6 +108,10 @@ class Transport(Stepping):
 
     def resume(self, sim: Simulation, entity: Entity) -> Block | None:
         return super().resume(sim, entity) or self._interlude(entity)
+
+    def successors(self) -> list[Block]:
+        interludes = [self.on_load, self.before_unload]
+        return super().successors() + [interlude.procedure for interlude in interludes if interlude is not None]
 
     def _interlude(self, entity: Entity) -> Block | None:
         if self.on_load is None and self.before_unload is None:

@@ -67,7 +67,7 @@ class Assembler:
             self.component(key)
         for statement in self.program.statements:
             if not statement.spec.is_block:
-                self._command(statement)
+                self.carry_out_once(statement)
         sim.components = {
             key: sim.components[key] for key in symbols.components if key in sim.components
         } | sim.components
@@ -121,7 +121,7 @@ class Assembler:
             if symbol.statement is None:
                 self.add_facility(Facility(symbol.name, 0.0), symbol.span)
             elif not symbol.statement.spec.is_block:
-                self._command(symbol.statement)
+                self.carry_out_once(symbol.statement)
         return self.sim.components.get(key)
 
     def add_facility(self, facility: Facility, span: Span | None) -> Facility:
@@ -165,7 +165,7 @@ class Assembler:
         elif not self._lacks_values:
             self.value_errors.append(_diagnostic(fault, arguments.statement.span))
 
-    def _command(self, statement: Statement) -> None:
+    def carry_out_once(self, statement: Statement) -> None:
         if statement in self._begun:
             return
         self._begun.add(statement)

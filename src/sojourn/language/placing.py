@@ -43,7 +43,7 @@ def declare_places(a: Arguments) -> None:
     for statement in a.assembler.program.statements:
         spec = statement.spec
         if not spec.is_block and (spec.verb in ("SPACE", "DISTANCES", "CONVEYOR") or "X" in spec.options):
-            a.assembler.command(statement)
+            a.assembler.carry_out_once(statement)
 
 
 def check_known(a: Arguments, place: Place) -> None:

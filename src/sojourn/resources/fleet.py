@@ -11,6 +11,7 @@ from sojourn.engine.block import Expression
 from sojourn.engine.component import Component
 from sojourn.engine.entity import Entity
 from sojourn.engine.events import PATIENCE, Event
+from sojourn.engine.queueing import Request
 from sojourn.engine.simulation import Simulation
 from sojourn.errors import Fault
 from sojourn.resources.capacity import Capacity
@@ -79,18 +80,24 @@ class Vehicle(Facility):
     def usable(self) -> float:
         return 0.0 if self.mover.pending else super().usable()
 
-    def serve(self, sim: Simulation) -> None:
-        driver = self.mover.driver
-        if driver is not None and driver.amount_held(self) == 0.0 and self.queue_lacks(driver):
+    def withdraw(self, sim: Simulation, request: Request) -> None:
+        if self.mover.driver is request.entity:
             self.mover.go_on_alone(sim)
+            self.measure_room()
+        super().withdraw(sim, request)
+
+    def holder_works(self, sim: Simulation, entity: Entity, until: float) -> None:
+        self.mover.driver_works(entity, until)
+        super().holder_works(sim, entity, until)
+
+    def serve(self, sim: Simulation) -> None:
         self.measure_room()
         super().serve(sim)
+
+    def serve_now(self, sim: Simulation) -> None:
+        super().serve_now(sim)
         if self.home is not None and not self._homing.pending and self._should_return():
             sim.events.at(sim.now, self._homing)
-
-    def queue_lacks(self, driver: Entity) -> bool:
-        """Whether a driver from whom it was taken no longer waits to have it back."""
-        return all(request.resource is not self for request in driver.extra().reclaims)
 
     def _should_return(self) -> bool:
         if self.mover.place is self.home or self.holders > 0 or self.room < 1.0:
@@ -107,7 +114,7 @@ class Vehicle(Facility):
             mover.place = home
         else:
             duration = travel_time(distance, mover.own_velocity(sim, sim.nobody))
-            mover.set_out(None, home, distance, duration, False)
+            mover.set_out(sim, None, home, distance, duration, False)
             sim.events.after(duration, mover)
         self.serve(sim)
 
@@ -150,7 +157,9 @@ def add_fleet(
     sim: Simulation, space: Space, name: str, places: list[Place], velocity: Expression | None, rule: str, returns: bool
 ) -> Fleet:
     """Adds a vehicle at each place to the run. The fleet that it returns has yet to be added."""
-    vehicles = [Vehicle(space, f"{name}_{at + 1}", sim.now, place, velocity, returns) for at, place in enumerate(places)]
+    vehicles = [
+        Vehicle(space, f"{name}_{at + 1}", sim.now, place, velocity, returns) for at, place in enumerate(places)
+    ]
     fleet = Fleet(space, name, sim.now, vehicles, rule)
     for vehicle in vehicles:
         sim.add(vehicle)

@@ -41,7 +41,7 @@ def _set_out(
         velocity = space.own_velocity(entity) if mover is None else mover.own_velocity(sim, entity)
     duration = travel_time(distance, velocity)
     if mover is not None:
-        mover.set_out(entity, to, distance, duration, aboard)
+        mover.set_out(sim, entity, to, distance, duration, aboard)
         sim.tell("drive", entity, mover.owner, duration)
         mover.owner.announce(sim)
     if aboard:

@@ -39,6 +39,7 @@ class Mover(Event):
         self.driver: Entity | None = None
         self.distance: float = 0.0
         self.duration: float = 0.0
+        self.arrives: float = 0.0
         self.empty = Mileage()
         self.loaded = Mileage()
         self.unattended = Mileage()
@@ -58,12 +59,11 @@ class Mover(Event):
     def time_left(self, sim: Simulation) -> float:
         """Of its present move, if nothing holds it up further."""
         driver = self.driver
-        event: Event = self if driver is None else driver
         if self.destination is None:
             return 0.0
-        if event.pending:
-            return add(sim.events.time_of(event), -sim.now)
-        return 0.0 if driver is None or driver.extras is None else max(0.0, driver.extras.delay_left)
+        if driver is not None and driver.extras is not None and driver.extras.delay_left >= 0.0:
+            return driver.extras.delay_left
+        return max(0.0, add(self.arrives, -sim.now))
 
     def progress(self, sim: Simulation) -> float:
         """How much of the way from `place` to `destination` it has gone, from 0 to 1."""
@@ -74,7 +74,10 @@ class Mover(Event):
         velocity = self.velocity
         return self.space.own_velocity(entity) if velocity is None else number_of(velocity, sim, entity)
 
-    def set_out(self, driver: Entity | None, destination: Place, distance: float, duration: float, loaded: bool) -> None:
+    def set_out(
+        self, sim: Simulation, driver: Entity | None, destination: Place, distance: float, duration: float, loaded: bool
+    ) -> None:
+        self.arrives = sim.events.time_after(duration)
         self.driver = driver
         self.destination = destination
         self.distance = distance
@@ -93,13 +96,17 @@ class Mover(Event):
 
     def go_on_alone(self, sim: Simulation) -> None:
         """Its driver is being cancelled, and it cannot stay between two places."""
-        driver = self.driver
-        assert driver is not None
-        left = 0.0 if driver.extras is None else max(0.0, driver.extras.delay_left)
-        self._count(max(self._counted, 1.0 - left / self.duration))
+        left = self.time_left(sim)
+        self._count(self.progress(sim))
         self.driver = None
         self._mileage = self.unattended
-        sim.events.after(left, self)
+        self.arrives = sim.events.time_after(left)
+        sim.events.at(self.arrives, self)
+
+    def driver_works(self, entity: Entity, until: float) -> None:
+        """A driver that was suspended goes on, and so arrives later."""
+        if entity is self.driver:
+            self.arrives = until
 
     def fire(self, sim: Simulation) -> Entity | None:
         sim.active = sim.nobody
@@ -160,6 +167,9 @@ class Movable(Resource):
         entity.set_held(self, 0.0)
         if self.mover.driver is entity:
             self.mover.go_on_alone(sim)
+
+    def holder_works(self, sim: Simulation, entity: Entity, until: float) -> None:
+        self.mover.driver_works(entity, until)
 
     def reset(self, sim: Simulation) -> None:
         self.mover.reset(sim)

@@ -17,18 +17,24 @@ _ENDINGS = {
     "error": "failed",
     None: "still running",
 }
-_SHARES = {"utilization", "share_waited"}
+_SHARES = {"utilization", "share_waited", "share_blocked", "share_stopped"}
 _WAITING = {"entries": "Entries", "mean_wait": "Mean wait", "max_wait": "Max wait"}
 _QUEUEING = {"mean_queue": "Mean queue", "max_queue": "Max queue", "queue": "Waiting now"}
 _HELD = {"capacity": "Capacity", "utilization": "Utilisation", **_WAITING, **_QUEUEING, "occupied": "Held now"}
 _STOCKED = {"level": "Level now", "mean_level": "Mean level", "received": "Received", "issued": "Issued"}
 _DISTRIBUTED = {"count": "Count", "mean": "Mean", "std": "Std dev", "min": "Min", "median": "Median"}
+_DRIVEN = {"time_empty": "Time empty", "time_loaded": "Time loaded", "distance": "Distance", "place": "At"}
+_CELLS = {"capacity": "Cells", "utilization": "Utilisation", "mean_occupied": "Mean taken", "max_occupied": "Max taken"}
 
 # For each kind of resource: the title of its grid, and the headings of the figures shown.
 RESOURCE_GRIDS: dict[str, tuple[str, dict[str, str]]] = {
     "facility": ("Facilities", _HELD),
     "pool": ("Pools", _HELD),
     "storage": ("Storages", _HELD),
+    "fleet": ("Fleets", _HELD),
+    "vehicle": ("Vehicles", {"utilization": "Utilisation", "entries": "Entries", "time_busy": "Time busy", **_DRIVEN}),
+    "movable": ("Movables", _DRIVEN),
+    "conveyor": ("Conveyors", _CELLS | {"entries": "Entries", "share_blocked": "Blocked", "carrying": "On it now"}),
     "conditions": ("Conditions", _WAITING | _QUEUEING),
     "restroom": ("Restrooms", _WAITING | _QUEUEING),
     "stock": ("Stocks", _STOCKED | {"share_waited": "Had to wait", "mean_wait": "Mean wait", "queue": "Waiting now"}),
@@ -41,6 +47,8 @@ _OCCASIONAL = {
     "preemptions": "Preempted",
     "overtime": "Overtime",
     "failures": "Failures",
+    "time_unattended": "Time alone",
+    "share_stopped": "Stopped",
 }
 
 
@@ -98,7 +106,7 @@ def _figures(title: str, columns: Mapping[str, str], named: Mapping[str, Mapping
         key: heading for key, heading in _OCCASIONAL.items() if any(one.get(key) for one in named.values())
     }
     rows = [[name, *(figure_text(figures.get(key), key) for key in columns)] for name, figures in named.items()]
-    texts = tuple(at + 1 for at, key in enumerate(columns) if key in ("state", "time_in"))
+    texts = tuple(at + 1 for at, key in enumerate(columns) if key in ("state", "time_in", "place"))
     return _grid(title, ["Name", *columns.values()], rows, (0, *texts))
 
 
@@ -109,9 +117,21 @@ def _resources(resources: Mapping[str, Mapping[str, Any]]) -> Iterator[Grid]:
         by_kind.setdefault(figures["kind"], {}).update(parts or {name: figures})
     for kind, named in by_kind.items():
         yield _figures(*RESOURCE_GRIDS.get(kind, (kind.capitalize(), _WAITING | _QUEUEING)), named)
+        if kind == "conveyor":
+            yield from _along_conveyors(named)
     times = {name: one["time_in"] for name, one in by_kind.get("facility", {}).items() if "time_in" in one}
     if any(sum(own.values()) for own in times.values()):
         yield _states(times)
+
+
+def _along_conveyors(conveyors: Mapping[str, Mapping[str, Any]]) -> Iterator[Grid]:
+    def parts(key: str) -> dict[str, Mapping[str, Any]]:
+        return {f"{name}: {part}": own for name, one in conveyors.items() for part, own in one[key].items()}
+
+    if entries := {name: own for name, own in parts("places").items() if own["entries"] or own["max_queue"]}:
+        yield _figures("Conveyors: getting on", _WAITING | _QUEUEING, entries)
+    if len(segments := parts("segments")) > len(conveyors):
+        yield _figures("Conveyors: segments", _CELLS, segments)
 
 
 def _states(times: Mapping[str, Mapping[str, float]]) -> Grid:

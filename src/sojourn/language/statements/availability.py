@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from sojourn.blocks.holding import SetCapacity
@@ -75,13 +76,21 @@ def pool_(a: Arguments) -> Component:
     return with_choice(pool.Pool(a.name, "pool", a.sim.now, _members(a), rule), a)
 
 
-_VARIED = kinds.Component("facility", "storage")
+_VARIED = kinds.Component("facility", "storage", "vehicle")
+
+
+def _for_each_part(a: Arguments, make: Callable[[Any], Component]) -> None:
+    """What is said of a fleet holds for each of its vehicles."""
+    for part in _resolved(a, "RESOURCE").parts():
+        made = make(part)
+        made.span = a.statement.span
+        a.sim.add(made)
 
 
 @command(
     "SCHEDULE",
     "Changes a capacity step by step, from now. Nobody starts until what is held is under the capacity.",
-    Field("RESOURCE", _VARIED, "the facility or storage", required=True),
+    Field("RESOURCE", kinds.Component(*_VARIED.kinds, "fleet"), "which; of a fleet, each vehicle", required=True),
     Field("STEPS", kinds.Value("[[duration, capacity], ...]"), "the last capacity persists", required=True),
     Field("REPEAT", kinds.FLAG, "1 cycles the steps for ever"),
     Field(
@@ -93,18 +102,16 @@ _VARIED = kinds.Component("facility", "storage")
     ),
     new=True,
 )
-def schedule_(a: Arguments) -> Component:
-    resource = _resolved(a, "RESOURCE")
+def schedule_(a: Arguments) -> None:
+    steps = a.value("STEPS", lambda steps: as_pairs(steps, "duration, capacity"))
     with a.blaming("STEPS"):
-        return schedule.Schedule(
-            resource, as_pairs(a.value("STEPS"), "duration, capacity"), a.flag("REPEAT"), a["RULE"]
-        )
+        _for_each_part(a, lambda resource: schedule.Schedule(resource, steps, a.flag("REPEAT"), a["RULE"]))
 
 
 @block(
     "CAPACITY",
     "Changes a capacity now.",
-    Field("resource", _VARIED, "the facility or storage", required=True),
+    Field("resource", _VARIED, "which", required=True),
     Field("capacity", kinds.NUMBER, "the new capacity", required=True),
     Field(
         "RULE",
@@ -126,7 +133,9 @@ def capacity(a: Arguments) -> Block:
 @command(
     "FAILURE",
     "Each unit of a facility fails by itself, and its holder is suspended until it has been repaired.",
-    Field("RESOURCE", kinds.Component("facility"), "the facility", required=True),
+    Field(
+        "RESOURCE", kinds.Component("facility", "vehicle", "fleet"), "which; of a fleet, each vehicle", required=True
+    ),
     Field(
         "AFTER", kinds.IMPERSONAL, "how long a unit lasts from the end of its last repair, drawn afresh", required=True
     ),
@@ -144,8 +153,11 @@ def capacity(a: Arguments) -> Block:
     Field("PRIORITY", kinds.NUMBER, "of its repairs in the crew's queue"),
     new=True,
 )
-def failure_(a: Arguments) -> Component:
-    facility = _resolved(a, "RESOURCE")
+def failure_(a: Arguments) -> None:
+    _for_each_part(a, lambda facility: _failure_of(facility, a))
+
+
+def _failure_of(facility: Any, a: Arguments) -> Component:
     name = a.assembler.ranked(f"the failures of {facility.name} ")
     made = failure.Failure(name, facility, a["AFTER"], a["REPAIR"], a["CLOCK"])
     made.together, made.priority = a.flag("ALL"), a.number("PRIORITY")

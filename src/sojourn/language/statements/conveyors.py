@@ -82,10 +82,11 @@ def _check_places(a: Arguments, *fields: str) -> None:
     Field("place", placing.PLACE, "where it gets on", required=True),
     _CELLS,
     _PRIORITY,
+    *common.PATIENCE,
 )
 def access(a: Arguments) -> Block:
     _check_places(a, "place")
-    return Access(a["conveyor"], a["place"], a["cells"], a["PRIORITY"])
+    return common.patient(Access(a["conveyor"], a["place"], a["cells"], a["PRIORITY"]), a)
 
 
 @block(
@@ -114,11 +115,12 @@ def leave(a: Arguments) -> Block:
     Field("LOAD", kinds.NUMBER, "how long it blocks the belt after getting on"),
     Field("UNLOAD", kinds.NUMBER, "how long it blocks the belt before getting off"),
     _PRIORITY,
+    *common.PATIENCE,
 )
 def convey(a: Arguments) -> Block:
     _check_places(a, "from", "to")
     boarding = Access(a["conveyor"], a["from"], a["cells"], a["PRIORITY"])
-    return Convey(boarding, a["to"], a.expression("LOAD"), a.expression("UNLOAD"))
+    return common.patient(Convey(boarding, a["to"], a.expression("LOAD"), a.expression("UNLOAD")), a)
 
 
 @block("BELT.start", "Starts a conveyor that was stopped.", _BELT)

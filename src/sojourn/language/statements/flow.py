@@ -6,6 +6,7 @@ import math
 
 from sojourn.blocks.arrivals import Generate, Intervals, Pace, Rates, learn_columns
 from sojourn.blocks.flow import Advance, AdvanceUntil, SetPriority, Stop, Terminate
+from sojourn.blocks.moving import SetVelocity
 from sojourn.engine import streams
 from sojourn.engine.block import Block
 from sojourn.engine.values import as_number, as_pairs, fold, whole
@@ -13,6 +14,7 @@ from sojourn.language import kinds
 from sojourn.language.arguments import Arguments
 from sojourn.language.catalogue import Field, block
 from sojourn.language.statements.common import spread_of
+from sojourn.resources.space import space_of
 
 SPREAD = Field("spread", kinds.NUMBER, "a further time, uniform from 0 to this; not the classic plus or minus")
 
@@ -32,6 +34,7 @@ SPREAD = Field("spread", kinds.NUMBER, "a further time, uniform from 0 to this; 
     Field("REPEAT", kinds.Value("0 or 1", entity=False), "1 cycles the RATES for ever; otherwise they end the stream"),
     Field("ROWS", kinds.Rows("array of objects", entity=False), "one entity a row, with the columns as its parameters"),
     Field("TIME", kinds.Value("name or text", entity=False, words=True), "the column of ROWS with the arrival times"),
+    Field("VELOCITY", kinds.NUMBER, "each entity's own velocity, at which it goes in a TRAVEL"),
     Field("X", kinds.IMPERSONAL, "where the entities appear, from left to right", drawing=True),
     Field("Y", kinds.IMPERSONAL, "where the entities appear, from bottom to top", drawing=True),
     Field("ERADIO", kinds.NUMBER, "the radius of their dots", drawing=True),
@@ -39,7 +42,7 @@ SPREAD = Field("spread", kinds.NUMBER, "a further time, uniform from 0 to this; 
     role="source",
     published=True,
 )
-def generate(a: Arguments) -> Block:
+def generate(a: Arguments) -> None:
     a.refuse_together("RATES", "interval", "first", "TIME")
     a.refuse_together("TIME", "interval", "first", "BATCH")
     a.require_with("REPEAT", "RATES")
@@ -59,7 +62,9 @@ def generate(a: Arguments) -> Block:
     setup.can_move = True
     if source.limit == math.inf and ("RATES" not in a or a.flag("REPEAT")):
         setup.endless = setup.endless or a.statement.span
-    return source
+    a.emit(source)
+    if "VELOCITY" in a:
+        a.emit(SetVelocity(space_of(a.sim), a["VELOCITY"]))
 
 
 ACTIVITY = Field("AS", kinds.LABEL, "what the facilities that it holds report this time as, instead of working")

@@ -86,7 +86,7 @@ def storage(a: Arguments) -> Component:
 
 
 _STORAGE = Field("resource", kinds.Component("storage"), "the storage", required=True)
-SEIZED = ("facility", "pool", "fleet")
+SEIZED = ("facility", "pool", "fleet", "vehicle")
 
 
 def _one_or_several(implicit: bool) -> Field:
@@ -188,7 +188,7 @@ def use(a: Arguments) -> None:
         a.assembler.flow.ends.append((granted, "otherwise"))
 
 
-_LOCKED = Field("resource", kinds.Component("facility", "storage"), "the facility or storage", required=True)
+_LOCKED = Field("resource", kinds.Component("facility", "storage", "vehicle"), "what is locked", required=True)
 
 
 @block("UNLOCK", "Lifts a lock, and admits those who wait.", _LOCKED, published=True)
