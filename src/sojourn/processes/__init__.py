@@ -23,9 +23,9 @@ from sojourn.processes.distributions import (
     Weibull,
 )
 from sojourn.processes.environment import Environment
-from sojourn.processes.errors import GaveUp
-from sojourn.processes.holding import Facility, Queue, Storage
-from sojourn.processes.kernel.verbs import Allocation
+from sojourn.processes.errors import GaveUp, Interrupted
+from sojourn.processes.holding import Facility, Pool, Queue, Storage
+from sojourn.processes.kernel.seizing import Allocation
 from sojourn.processes.measuring import Counter, Output, Plotter, Savevalue, Table
 from sojourn.processes.models import ProcessModel, model
 from sojourn.processes.process import Process
@@ -50,12 +50,14 @@ __all__ = [
     "GaveUp",
     "Geometric",
     "HoldQueue",
+    "Interrupted",
     "Lognormal",
     "Normal",
     "Output",
     "Pert",
     "Plotter",
     "Poisson",
+    "Pool",
     "Process",
     "ProcessModel",
     "Queue",

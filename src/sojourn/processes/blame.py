@@ -12,7 +12,7 @@ from types import CodeType
 from typing import Any
 
 from sojourn.errors import Fault, Source, Span
-from sojourn.processes.errors import GaveUp
+from sojourn.processes.errors import GaveUp, Interrupted
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 # Compiled modules give their files as the build named them.
@@ -77,8 +77,9 @@ def explained(error: BaseException, unawaited: str = "") -> Fault:
     lines = [(frame.f_code, line) for frame, line in walk_tb(error.__traceback__) if _is_users(frame.f_code)]
     if isinstance(error, Fault):
         fault = Fault(error.message, error.hint, error.span, error.notes, error.entities)
-    elif isinstance(error, GaveUp):
-        fault = Fault(f"{error}, and nothing catches GaveUp", "put it in `try:`, with `except GaveUp:` for giving up")
+    elif isinstance(error, GaveUp | Interrupted):
+        kind = type(error).__name__
+        fault = Fault(f"{error}, and nothing catches {kind}", f"put it in `try:`, and handle it in `except {kind}:`")
     else:
         fault = Fault(f"{type(error).__name__}: {error}".removesuffix(": "))
     if unawaited:

@@ -19,12 +19,14 @@ from sojourn.processes.awaitables import Outcome, Steps
 from sojourn.processes.callbacks import Callback
 from sojourn.processes.expressions import Varying, expression, require_function
 from sojourn.processes.kernel.routine import Launch, Routine, checked, real
+from sojourn.processes.kernel.seizing import Allocation, Seizing, seize_all
 from sojourn.processes.kernel.verbs import Computed, Drawing, Timing
 from sojourn.processes.process import Process
 from sojourn.resources.conditions import Conditions
 from sojourn.resources.ending import await_ends
 from sojourn.resources.following import Followed
 from sojourn.resources.restroom import Restroom
+from sojourn.resources.seizable import release_all
 from sojourn.resources.storage import check_quantity
 from sojourn.running.setup import Setup
 
@@ -170,6 +172,23 @@ class Environment(Timing):
         """Waits for the clock to reach a time, which cannot be in the past."""
         self.sim.delay_until(self.begin("delay_until", name), real(time, "the time"))
         return self.wait(False)
+
+    def seize(
+        self,
+        *resources: Seizing,
+        amount: Time = 1,
+        priority: float | None = None,
+        patience: Time | None = None,
+        deadline: float | None = None,
+        name: str | None = None,
+    ) -> Allocation:
+        """Takes `amount` of each resource, all together. It holds none of them while it waits."""
+        return seize_all(self.driver.begin("seize", name, patience, deadline), resources, amount, priority)
+
+    def release_all(self) -> None:
+        """Gives back every facility and storage that the process holds, if any."""
+        if not self.driver.unwinding():
+            release_all(self.sim, self.entity("release_all"))
 
     def wait_for(
         self,

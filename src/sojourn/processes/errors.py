@@ -8,3 +8,14 @@ class GaveUp(SojournError):
 
     def __init__(self, message: str = "the patience of this wait ran out") -> None:
         super().__init__(message)
+
+
+class Interrupted(SojournError):
+    """Raised at the `await` of a process that `process.abort(cause)` has torn out of its wait."""
+
+    def __init__(self, cause: object = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return "the wait was aborted" + ("" if self.cause is None else f" ({self.cause})")

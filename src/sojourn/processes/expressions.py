@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from inspect import isawaitable
 from typing import TYPE_CHECKING, Any
 
 from sojourn.engine.block import Expression
+from sojourn.engine.procedure import Procedure
 from sojourn.engine.values import finite
 from sojourn.errors import Fault
 from sojourn.expressions.basic import Constant
-from sojourn.processes.kernel.routine import real
+from sojourn.processes.kernel.routine import Launch, real
 from sojourn.processes.kernel.verbs import Computed, Drawing
 
 if TYPE_CHECKING:
@@ -42,3 +44,18 @@ def predicate(env: Environment, function: Callable[[Process[Any]], object], what
 def require_function(function: object, what: str) -> None:
     if not callable(function):
         raise Fault(f"{what} must be a function, not {function!r:.60}", "put `lambda:` before it, to be tested later")
+
+
+def reaction(env: Environment, function: Callable[[Process[Any]], object]) -> Procedure:
+    """What a virtual entity runs to call a function, plain or `async`, with the process that caused it."""
+    sim = env.sim
+    sim.entity_slot = sim.slot("ENTITY")
+
+    async def react() -> None:
+        cause = env.find(env.process["ENTITY"])
+        if cause is not None and isawaitable(steps := function(cause)):
+            await steps
+
+    procedure = Procedure("reaction", [], -1)
+    procedure.next = Launch(env.driver, react, 0.0)
+    return procedure

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from sojourn.engine import queueing, streams
@@ -24,7 +24,7 @@ C = TypeVar("C", bound=Component)
 Order = Literal["priority", "fifo", "lifo", "random"] | Callable[[Process[Any]], float]
 Point = tuple[float, float]
 
-_ORDERS = {"priority": queueing.BY_PRIORITY, "fifo": queueing.FIFO, "lifo": queueing.LIFO, "random": queueing.RANDOM}
+_ORDERS = {"PRIORITY": queueing.BY_PRIORITY, "FIFO": queueing.FIFO, "LIFO": queueing.LIFO, "RANDOM": queueing.RANDOM}
 
 
 class Part(Generic[C]):
@@ -87,8 +87,13 @@ def set_order(env: Environment, resource: Resource, order: Order, overtake: bool
         resource.queue.order = queueing.BY_EXPRESSION
         resource.queue.key = of_process(env, order, "the order")
         return
-    if order not in _ORDERS:
-        raise Fault(f"the order cannot be {order!r:.60}", f"give one of {', '.join(_ORDERS)}, or a function")
-    resource.queue.order = _ORDERS[order]
-    if order == "random":
+    resource.queue.order = _ORDERS[chosen(order, _ORDERS, "order")]
+    if resource.queue.order == queueing.RANDOM:
         resource.queue.stream = env.sim.streams.stream(f"{fold(resource.name)}/ORDER#1", streams.UNIFORM)
+
+
+def chosen(word: object, choices: Collection[str], option: str) -> str:
+    """The engine's upper-case form of one of some words."""
+    if not isinstance(word, str) or word.upper() not in choices:
+        raise Fault(f"{option}= cannot be {word!r:.60}", f"the choices are {', '.join(choices).lower()}")
+    return word.upper()

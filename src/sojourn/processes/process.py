@@ -2,19 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from collections.abc import Awaitable, Callable, Generator
+from inspect import iscoroutine
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, cast
 
 from sojourn.engine.conversion import from_python, to_python
 from sojourn.engine.entity import Entity
+from sojourn.engine.suspension import in_delay
 from sojourn.engine.values import finite, fold
 from sojourn.errors import Fault, did_you_mean
+from sojourn.processes.errors import Interrupted
 from sojourn.processes.kernel.routine import Routine, real
+from sojourn.processes.kernel.verbs import Drawing
+from sojourn.resources.interruption import RESTART, RESUME, begin_interruption, end_interruption
+from sojourn.resources.storage import check_quantity
 
 if TYPE_CHECKING:
     from sojourn.processes.environment import Environment
 
 T = TypeVar("T")
+
+_AFTERWARDS = {"resume": RESUME, "restart": RESTART}
+# The waits that leave nothing half done. A journey or a ride does.
+_ABORTABLE = {"delay", "delay_until", "seize", "wait_for", "wait_until", "suspend", "hold", "wait", "put", "get"}
+_ABORTABLE |= {"send", "receive", "receive_many", "receive_all", "join"}
 
 
 class Process(Generic[T]):
@@ -97,6 +108,64 @@ class Process(Generic[T]):
             return False
         self.env.suspended.admit(self.env.sim, request)
         return True
+
+    def abort(self, cause: object = None) -> bool:
+        """Ends its delay or its wait in a queue now, and raises Interrupted there. Returns whether it was in one.
+
+        If it has been evicted from a resource, it gives up its claim to have that back.
+        """
+        sim, entity, routine = self.env.sim, self._entity, self._routine
+        if routine is None and self.alive:
+            raise Fault(f"entity {self.id} belongs to a text model, so nothing can be raised in it", "cancel it")
+        if routine is None or not self.alive or routine.is_origin or not (in_delay(entity) or entity.awaited()):
+            return False
+        if routine.verb not in _ABORTABLE:
+            raise Fault(f"process {self.id} is in {routine.verb}(...), which cannot be aborted", "cancel it")
+        routine.error = Interrupted(cause)
+        sim.unschedule(entity)
+        sim.tell_holdings(entity, sim.now)
+        if entity.extras is not None:
+            entity.extras.delay_left = -1.0
+        sim.defer_serving()
+        sim.stop_waiting(entity)
+        sim.drop_reclaims(entity)
+        sim.end_deferring()
+        sim.wake(entity)
+        return True
+
+    def interrupt(
+        self,
+        lasting: float | Drawing | Callable[[], Awaitable[object]] = 0,
+        *,
+        delay: str = "",
+        then: Literal["resume", "restart"] | float | Drawing = "resume",
+    ) -> Awaitable[bool]:
+        """Suspends its delay, while the caller waits for a time or awaits an `async def`.
+
+        It keeps what it holds, and `then` does the rest of the delay, all of it again, or a time that is given.
+        Gives False at once if it is in no delay, or in none of the name `delay`.
+        """
+        env = self.env
+        if isinstance(then, str) and then not in _AFTERWARDS:
+            raise Fault(f"then= cannot be {then!r}", 'give "resume", "restart" or a time')
+        if iscoroutine(lasting):
+            lasting.close()
+            raise Fault("interrupt needs a function that it can call", "leave out the brackets, or put `lambda:` first")
+
+        async def steps() -> bool:
+            afterwards = _AFTERWARDS[then] if isinstance(then, str) else check_quantity(real(then, "then"), "then")
+            entity = env.entity("interrupt")
+            if not begin_interruption(env.sim, entity, float(self.id), delay, finite(afterwards)):
+                return False
+            own = env.process
+            try:
+                await (lasting() if callable(lasting) and not isinstance(lasting, Drawing) else env.delay(lasting))
+            finally:
+                if not own.cancelled:
+                    end_interruption(env.sim, entity)
+            return True
+
+        return env.steps("interrupt", steps)
 
     @property
     def value(self) -> T:

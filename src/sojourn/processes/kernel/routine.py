@@ -63,8 +63,6 @@ class Driver:
         # The rows of the results for process functions, by the id of their code, and for named waits.
         self.functions: dict[int, tuple[object, Block]] = {}
         self.points: dict[str, Block] = {}
-        # The processes that are in other blocks for the while, by entity.
-        self.away: dict[Entity, Routine] = {}
         self.ready: Pause | None = None
         self.blocked: Pause | None = None
 
@@ -79,6 +77,10 @@ class Driver:
             raise GeneratorExit
         return routine
 
+    def unwinding(self) -> bool:
+        """Whether the running process has been cancelled, so that all that it held is back already."""
+        return self.current is not None and self.current.cancelled
+
     def begin(self, verb: str, name: str | None, patience: object, deadline: object) -> Routine:
         routine = self.running(verb)
         if patience is not None or deadline is not None:
@@ -90,6 +92,7 @@ class Driver:
         elif routine.part_of is not routine.function:
             routine.part_of = routine.function
         routine.verb = verb
+        routine.activity = ""
         return routine
 
     def _deadline(self, patience: object, deadline: object) -> float:
@@ -106,7 +109,10 @@ class Driver:
     def wait(self, routine: Routine, done: bool) -> Pause:
         """`done` is what the engine's operation returned: whether the entity can go on at once."""
         self.unawaited = routine.verb
-        if done:
+        if done and routine.entity.halted:
+            # It has been suspended by something that it did itself, and stands still here.
+            self.sim.wake(routine.entity)
+        elif done:
             if self.ready is None:
                 self.ready = Pause(self, False)
             return self.ready
@@ -147,7 +153,7 @@ class Driver:
 
     def routine_of(self, entity: Entity) -> Routine | None:
         block = entity.block
-        return block if isinstance(block, Routine) else self.away.get(entity)
+        return block if isinstance(block, Routine) else None
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         """Calls the user's plain function, which is no part of the process that happens to be running."""
@@ -187,11 +193,11 @@ class Routine(Block):
         # How much its end counts towards the run's `start`.
         self.count: float = 0.0
         self.cancelled = False
-        self.out_of_patience = False
+        self.returned = False
+        # What is to be raised at its await when it next moves.
+        self.error: BaseException | None = None
         # The queue in which its present wait is measured.
         self.measured: Queuer | None = None
-        # The first of the blocks that it is to go through before the coroutine goes on.
-        self.detour: Block | None = None
         self.handle: object = None
 
     def stand_at(self, point: Block) -> None:
@@ -202,7 +208,7 @@ class Routine(Block):
         return blame.position(self.coroutine) or self.function.span
 
     def gave_up(self, sim: Simulation, entity: Entity) -> None:
-        self.out_of_patience = True
+        self.error = GaveUp(f"the patience of {self.verb}(...) ran out")
 
     def resume(self, sim: Simulation, entity: Entity) -> Block | None:
         if self.is_origin:
@@ -218,7 +224,7 @@ class Routine(Block):
         sim.charge(_COST)
         driver.current = self
         try:
-            paused = self._give_up() if self.out_of_patience else self._step()
+            paused = self._step() if self.error is None else self._throw()
         except GeneratorExit:
             if not self.cancelled:
                 raise
@@ -228,30 +234,28 @@ class Routine(Block):
             fault = blame.explained(error, driver.unawaited)
             raise fault from fault.__cause__
         driver.current = None
-        if paused:
-            detour = self.detour
-            if detour is not None:
-                self.detour = None
-            return detour
-        if not self.cancelled:
+        if not paused and not self.cancelled:
             self._end(sim, entity)
         return None
 
     def _step(self) -> bool:
+        if self.returned:
+            return False
         for pause in self.steps:
             return _is_ours(pause)
         return False
 
-    def _give_up(self) -> bool:
-        self.out_of_patience = False
+    def _throw(self) -> bool:
+        error = self.error
+        self.error = None
         try:
-            return _is_ours(self.steps.throw(GaveUp(f"the patience of {self.verb}(...) ran out")))
+            return _is_ours(self.steps.throw(error))
         except StopIteration:
             return False
 
     def _leave_queue(self, sim: Simulation, entity: Entity, queue: Queuer) -> None:
         self.measured = None
-        if self.out_of_patience:
+        if self.error is not None:
             queue.give_back(sim, entity)
         else:
             queue.depart(sim, entity)
@@ -259,6 +263,10 @@ class Routine(Block):
     def _end(self, sim: Simulation, entity: Entity) -> None:
         if self.driver.unawaited:
             raise blame.forgotten(self.driver.unawaited, self.coroutine.cr_code)
+        self.returned = True
+        if entity.halted:
+            sim.wake(entity)
+            return
         if entity.holds_anything():
             held = " and ".join([f"{resource.kind} {resource.name}" for resource, _ in entity.all_held()])
             raise Fault(f"the process ends while still in {held}", "release it on every path, or use `async with`")
