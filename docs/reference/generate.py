@@ -24,6 +24,7 @@ TITLES = {
     "synchronising": "Conditions, restrooms, stocks and state machines",
     "space": "Distances, travel and vehicles",
     "conveyors": "Conveyors",
+    "gathering": "Channels, batches and riders",
     "measuring": "Tables, queues, plots and the log",
     "entities": "Virtual entities",
     "building": "Building at run time",

@@ -43,6 +43,8 @@ class Extras:
         self.companions: list[int] = []
         # Where others wait for its end.
         self.endings: list[Resource] = []
+        # The latest of the loads that it carries, each of which leads to the one before.
+        self.load: Resource | None = None
         self.local: dict[Component, object] = {}
         # How many things hold it still; what is left of its delay meanwhile, or -1; and whether it is due to move.
         self.suspensions: i64 = 0

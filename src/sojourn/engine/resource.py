@@ -30,6 +30,8 @@ class Resource(Component):
         self.overtake = False
         # Whether entities hold it and give it back, so that waiting for it can be a deadlock.
         self.is_lent = False
+        # Whether those in its queue are being carried, and so are past giving up.
+        self.is_ride = False
         self.hooks: Hooks | None = None
 
     def fits(self, sim: Simulation, entity: Entity, amount: float) -> bool:
@@ -184,6 +186,13 @@ class Resource(Component):
         request.resource = None
         sim.wake(entity)
         self.hand_over(sim, entity, request.amount)
+
+    def end_wait(self, sim: Simulation, request: Request) -> None:
+        """Ends a wait as served, for an entity that is not to be woken yet."""
+        self.queue.remove(sim.now, request)
+        self.queue.count_wait(sim.now - request.since)
+        request.resource = None
+        sim.unschedule(request.entity)
 
     def withdraw(self, sim: Simulation, request: Request) -> None:
         """Ends a wait with nothing granted."""

@@ -244,8 +244,10 @@ class Simulation:
 
     def limit_wait(self, entity: Entity, deadline: float) -> None:
         """Makes an entity that has just joined a queue give up at the deadline."""
-        entity.rank = PATIENCE
-        self.events.at(deadline, entity)
+        awaited = entity.awaited()
+        if awaited is None or not awaited.is_ride:
+            entity.rank = PATIENCE
+            self.events.at(deadline, entity)
 
     def give_up(self, entity: Entity) -> None:
         self.active = entity
@@ -348,6 +350,9 @@ class Simulation:
     def _remove(self, entity: Entity) -> None:
         if not entity.virtual:
             self.ended += 1
+        extras = entity.extras
+        if extras is not None and extras.load is not None:
+            extras.load.give_back(self, entity)
         self.tell("end", entity, None, 0.0)
         self.population.retire(entity)
         entity.halted = False

@@ -47,6 +47,7 @@ class Scope:
         self.field_name = ""
         self.has_entity = False
         self.has_asker = False
+        self.has_item = False
         self.reads: Followed | None = None
         self.read_savevalue = False
         # Errors in the `$` forms of a text point at the whole text.
@@ -59,7 +60,7 @@ class Scope:
     def field(self, field: Field, node: Node) -> Any:
         self.field_name = field.name
         self.has_entity = self.statement.spec.is_block
-        self.has_asker = False
+        self.has_asker = self.has_item = False
         self.reads = self.within_text = None
         self._depth = 0
         return field.kind.compile(self, node)

@@ -24,6 +24,7 @@ from sojourn.processes.distributions import (
 )
 from sojourn.processes.environment import Environment
 from sojourn.processes.errors import GaveUp, Interrupted
+from sojourn.processes.gathering import Batcher, Channel
 from sojourn.processes.holding import Facility, Pool, Queue, Storage
 from sojourn.processes.kernel.seizing import Allocation
 from sojourn.processes.measuring import Counter, Output, Plotter, Savevalue, Table
@@ -34,9 +35,11 @@ from sojourn.processes.stock import Stock
 
 __all__ = [
     "Allocation",
+    "Batcher",
     "Beta",
     "Binomial",
     "Callback",
+    "Channel",
     "Choice",
     "Condition",
     "Counter",

@@ -17,7 +17,7 @@ from sojourn.errors import Fault
 from sojourn.processes import blame
 from sojourn.processes.awaitables import Outcome, Steps
 from sojourn.processes.callbacks import Callback
-from sojourn.processes.expressions import Varying, expression, require_function
+from sojourn.processes.expressions import Varying, expression, predicate, require_function
 from sojourn.processes.kernel.routine import Launch, Routine, checked, real
 from sojourn.processes.kernel.seizing import Allocation, Seizing, seize_all
 from sojourn.processes.kernel.verbs import Computed, Drawing, Timing
@@ -26,6 +26,7 @@ from sojourn.resources.conditions import Conditions
 from sojourn.resources.ending import await_ends
 from sojourn.resources.following import Followed
 from sojourn.resources.restroom import Restroom
+from sojourn.resources.riding import drop_off, unbatch
 from sojourn.resources.seizable import release_all
 from sojourn.resources.storage import check_quantity
 from sojourn.running.setup import Setup
@@ -235,6 +236,19 @@ class Environment(Timing):
     @cached_property
     def suspended(self) -> Restroom:
         return Restroom("suspended", self.now)
+
+    def unbatch(self) -> list[Process[Any]]:
+        """Lets go the other members of the latest batch that the process leads, if any. Their `join` ends."""
+        if self.driver.unwinding():
+            return []
+        return [self.process_of(member) for member in unbatch(self.sim, self.entity("unbatch"))]
+
+    def drop_off(self, where: Callable[[Process[Any]], object] | None = None) -> list[Process[Any]]:
+        """Lets off those that the process has picked up, or those of them that match."""
+        if self.driver.unwinding():
+            return []
+        test = None if where is None else predicate(self, where, "where")
+        return [self.process_of(rider) for rider in drop_off(self.sim, self.entity("drop_off"), test)]
 
     def stop(self) -> None:
         """Ends the run as soon as the running process or callback stops."""

@@ -15,6 +15,7 @@ from sojourn.processes.errors import Interrupted
 from sojourn.processes.kernel.routine import Routine, real
 from sojourn.processes.kernel.verbs import Drawing
 from sojourn.resources.interruption import RESTART, RESUME, begin_interruption, end_interruption
+from sojourn.resources.riding import carrier_of, riders_of
 from sojourn.resources.storage import check_quantity
 
 if TYPE_CHECKING:
@@ -80,6 +81,17 @@ class Process(Generic[T]):
     @priority.setter
     def priority(self, priority: float) -> None:
         self.env.sim.set_priority(self.entity, finite(real(priority, "the priority")))
+
+    @property
+    def carrier(self) -> Process[Any] | None:
+        """Who has picked it up, or leads its batch."""
+        carrier = carrier_of(self._entity) if self.alive else None
+        return None if carrier is None else self.env.process_of(carrier)
+
+    @property
+    def riders(self) -> list[Process[Any]]:
+        """Those that it has picked up, and the other members of the batches that it leads."""
+        return [self.env.process_of(rider) for rider in riders_of(self._entity)] if self.alive else []
 
     def __getitem__(self, name: str) -> Any:
         sim = self.env.sim

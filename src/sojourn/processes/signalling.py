@@ -15,6 +15,7 @@ from sojourn.processes.part import Order, Part, Point, checked_name, set_order
 from sojourn.processes.process import Process
 from sojourn.resources.conditions import Conditions
 from sojourn.resources.restroom import Restroom
+from sojourn.resources.riding import passengers
 
 Where = Callable[[Process[Any]], object]
 
@@ -64,6 +65,14 @@ class HoldQueue(Room):
     def wake(self, count: int | None = None, *, where: Where | None = None, process: Process[Any] | None = None) -> int:
         """Lets go all, or up to `count`, of those that match. Returns how many."""
         return self._wake(count, where, process)
+
+    def pick_up(self, count: int | None = None, *, where: Where | None = None) -> list[Process[Any]]:
+        """Takes all, or up to `count`, of those that match as riders. Their `hold` ends at `env.drop_off()`."""
+        env = self.env
+        carrier = env.entity("pick_up")
+        test = None if where is None else predicate(env, where, "where")
+        taken = self.component.pick_up(env.sim, carrier, most_of(count, "the number to pick up"), test)
+        return [env.process_of(rider) for rider in passengers(carrier)[-taken:]] if taken else []
 
 
 class Signal(Room):

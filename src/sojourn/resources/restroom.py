@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Any, final
 
 from mypy_extensions import i64
 
@@ -11,12 +11,14 @@ from sojourn.engine.entity import Entity
 from sojourn.engine.queueing import RANDOM, Request
 from sojourn.engine.simulation import Simulation
 from sojourn.resources.passage import Passage
+from sojourn.resources.riding import RIDE_FIGURES, Rides, passengers_of
 
 
 @final
 class Restroom(Passage):
     def __init__(self, name: str, now: float) -> None:
         super().__init__(name, "restroom", now)
+        self.rides: Rides | None = None
 
     def wake(self, sim: Simulation, waker: Entity, most: i64, where: Expression | None, only: Entity | None) -> i64:
         """Wakes up to `most` sleepers in their order, of those that match. Returns how many it woke."""
@@ -34,6 +36,22 @@ class Restroom(Passage):
                 woken += 1
         self.announce(sim)
         return woken
+
+    def count_rides(self) -> Rides:
+        if self.rides is None:
+            self.rides = Rides(self, self.queue.length.since)
+        return self.rides
+
+    def pick_up(self, sim: Simulation, carrier: Entity, most: i64, where: Expression | None) -> i64:
+        """Makes up to `most` sleepers, of those that match, the carrier's riders. Returns how many."""
+        rides = self.count_rides()
+        requests = self.matching(sim, carrier, most, where, None)
+        for request in requests:
+            self.end_wait(sim, request)
+            self.hand_over(sim, request.entity, 1.0)
+            passengers_of(sim, carrier).board(sim, request.entity, rides)
+        self.announce(sim)
+        return len(requests)
 
     def matching(
         self, sim: Simulation, asker: Entity, most: i64, where: Expression | None, only: Entity | None
@@ -55,5 +73,16 @@ class Restroom(Passage):
             found.remove(chosen[-1])
         return chosen
 
+    def reset(self, sim: Simulation) -> None:
+        super().reset(sim)
+        if self.rides is not None:
+            self.rides.reset(sim.now)
+
+    def figures(self, sim: Simulation) -> dict[str, Any]:
+        figures = super().figures(sim)
+        return figures if self.rides is None else figures | self.rides.figures(sim.now)
+
     def measure(self, sim: Simulation, what: str) -> float:
+        if self.rides is None and what in RIDE_FIGURES:
+            return 0.0
         return super().measure(sim, "queue" if what == "occupied" else what)

@@ -22,6 +22,8 @@ _WAITING = {"entries": "Entries", "mean_wait": "Mean wait", "max_wait": "Max wai
 _QUEUEING = {"mean_queue": "Mean queue", "max_queue": "Max queue", "queue": "Waiting now"}
 _HELD = {"capacity": "Capacity", "utilization": "Utilisation", **_WAITING, **_QUEUEING, "occupied": "Held now"}
 _STOCKED = {"level": "Level now", "mean_level": "Mean level", "received": "Received", "issued": "Issued"}
+_CARRIED = {"sent": "Sent", "received": "Received", "level": "Level now", "mean_level": "Mean level"}
+_CARRIED |= {"mean_stay": "Mean stay"}
 _DISTRIBUTED = {"count": "Count", "mean": "Mean", "std": "Std dev", "min": "Min", "median": "Median"}
 _DRIVEN = {"time_empty": "Time empty", "time_loaded": "Time loaded", "distance": "Distance", "place": "At"}
 _CELLS = {"capacity": "Cells", "utilization": "Utilisation", "mean_occupied": "Mean taken", "max_occupied": "Max taken"}
@@ -38,11 +40,17 @@ RESOURCE_GRIDS: dict[str, tuple[str, dict[str, str]]] = {
     "conditions": ("Conditions", _WAITING | _QUEUEING),
     "restroom": ("Restrooms", _WAITING | _QUEUEING),
     "stock": ("Stocks", _STOCKED | {"share_waited": "Had to wait", "mean_wait": "Mean wait", "queue": "Waiting now"}),
+    "channel": ("Channels", _CARRIED | {"mean_wait": "Receivers' wait", "send_mean_wait": "Senders' wait"}),
+    "batcher": ("Batchers", {"batches": "Batches", "entries": "Members", "mean_wait": "Mean wait"} | _QUEUEING),
     "fsm": ("State machines", {"state": "State now", "entries": "Transitions", "time_in": "Time in each state"}),
 }
 # Figures that get a column only where they are not all zero.
 _OCCASIONAL = {
     "gave_up": "Gave up",
+    "send_gave_up": "Senders gave up",
+    "boarded": "Boarded",
+    "mean_ride": "Mean ride",
+    "riding": "Riding now",
     "locked": "Locked",
     "preemptions": "Preempted",
     "overtime": "Overtime",

@@ -52,6 +52,12 @@ QUEUE_PROPERTIES = {
     "MAX_QUEUE": Property("its greatest length"),
     "GAVE_UP": Property("how many ran out of patience"),
 }
+RIDE_PROPERTIES = {
+    "BOARDED": Property("how many have become riders here"),
+    "RIDING": Property("how many of them are riding now"),
+    "MEAN_RIDING": Property("that, averaged over time", drifts=True),
+    "MEAN_RIDE": Property("the mean time of their finished rides"),
+}
 
 
 def with_rules(resource: AnyResource, a: Arguments) -> AnyResource:

@@ -72,7 +72,7 @@ def waitcheck(a: Arguments) -> Block:
     *_PASSAGE_HOOKS,
     *common.LOCATION,
     declares="restroom",
-    properties={"OCCUPIED": Property("how many are asleep"), **common.QUEUE_PROPERTIES},
+    properties={"OCCUPIED": Property("how many are asleep"), **common.QUEUE_PROPERTIES, **common.RIDE_PROPERTIES},
     new=True,
 )
 def restroom(a: Arguments) -> Component:

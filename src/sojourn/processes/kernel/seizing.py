@@ -45,6 +45,8 @@ class Allocation:
         self._next: Allocation | None = None
 
     def __await__(self) -> Generator[Any, None, Allocation]:
+        if self._held:
+            return self
         pause = self._pause
         pause.driver.awaiting()
         if pause.waits:
