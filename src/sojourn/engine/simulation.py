@@ -83,6 +83,8 @@ class Simulation:
         self.stop = ""
         # With a time limit, Background events happen even when there are no others.
         self.has_time_limit = False
+        # How many subscriptions and unanswered requests the outside world may yet answer.
+        self.inputs_awaited: i64 = 0
         # What every facility and storage must be ready for, because the model does it to ones found by name.
         self.rosters_wanted = False
         self.states_wanted = False
@@ -382,7 +384,7 @@ class Simulation:
         """Whether nothing more can happen to any entity."""
         if self.first_ready is not None or self.upcoming is not None or self.events.size > self.background:
             return False
-        return not any(self._is_awaited(event) for _, event in self.events.pending())
+        return self.inputs_awaited == 0 and not any(self._is_awaited(event) for _, event in self.events.pending())
 
     def _is_awaited(self, event: Event) -> bool:
         if isinstance(event, Entity):

@@ -89,6 +89,7 @@ class Model(ABC):
         run = self.start(seed=seed, until=until, warmup=warmup, start=start, params=params, replication=replication)
         try:
             run.require_an_end()
+            run.setup.writes_files = True
             with tracing(run.sim, trace):
                 run.complete()
             return run.result()

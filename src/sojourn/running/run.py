@@ -49,6 +49,9 @@ class Run:
         self.sim.has_time_limit = self.until is not None
         self._standstill = endings.Standstill(self.sim)
         self._outputs: dict[str, object] | None = None
+        # Further sections of the result, and whoever may mend a fault of the model so that the run goes on.
+        self.annex: dict[str, object] = {}
+        self.rescue: Callable[[Fault], bool] | None = None
 
     @property
     def has_an_end(self) -> bool:
@@ -97,7 +100,13 @@ class Run:
         if not sim.started:
             sim.start()
         limit = min(to, self.warmup if self.warming else math.inf, math.inf if self.until is None else self.until)
-        if not sim.advance(steps, limit):
+        try:
+            reached = sim.advance(steps, limit)
+        except Fault as fault:
+            if self.rescue is None or not self.rescue(fault):
+                raise
+            return False
+        if not reached:
             self._standstill.check(steps)
             return False
         if sim.stop:
@@ -153,7 +162,7 @@ class Run:
             "warmup": self.sim.measured_from,
             "unit": self.setup.unit,
         }
-        return Result(heading | collect(self.sim, outputs, details))
+        return Result(heading | collect(self.sim, outputs, details) | self.annex)
 
 
 def _setting(name: str, value: object) -> float | None:

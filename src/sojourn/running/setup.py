@@ -35,6 +35,8 @@ class Setup:
         self.can_stop = False
         # The first generator or timer that never ends by itself.
         self.endless: Span | None = None
+        # Whether bridges write to the files beside the model. Otherwise they write to copies, which end with the run.
+        self.writes_files = False
         # Called in order when the run is closed, after its results have been read.
         self.closers: list[Callable[[], None]] = []
 
