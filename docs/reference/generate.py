@@ -27,6 +27,7 @@ TITLES = {
     "gathering": "Channels, batches and riders",
     "measuring": "Tables, queues, plots and the log",
     "entities": "Virtual entities",
+    "continuous": "Continuous systems",
     "building": "Building at run time",
     "drawing": "Drawing",
     "forms": "The $ forms",

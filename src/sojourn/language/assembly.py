@@ -53,7 +53,7 @@ class Assembler:
         for symbol in symbols.parameters.values():
             sim.slot(symbol.name)
         sim.entity_slot = sim.slots.get("entity", -1)
-        sim.variables = {key: Variable(symbol.name) for key, symbol in symbols.variables.items()}
+        sim.variables = {key: symbols.moving.get(key, Variable)(one.name) for key, one in symbols.variables.items()}
         for key, symbol in symbols.procedures.items():
             names = [static_name(node) or "" for node in symbol.statement.rest] if symbol.statement else []
             result = sim.slot(symbol.name.rpartition(".")[2]) if key in symbols.returning else -1

@@ -148,6 +148,7 @@ def savevalue(scope: Scope, path: Node, own: bool, writing: bool) -> tuple[Savev
         scope.read_savevalue = True
         if scope.reads is not None:
             scope.reads.subjects.append(variable)
+            scope.note(drifts=f"X${name}" if key in symbols.moving else "")
         return ReadVariable(variable), steps
     if name is not None and not symbols.may_be_built(name, context, ["savevalue"]):
         hint = f"{name} is a parameter: write P${name}" if fold(name) in symbols.parameters else ""

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from sojourn.engine.component import Variable
 from sojourn.engine.values import fold
 from sojourn.errors import Diagnostic, Span
 from sojourn.expressions.references import find_key
@@ -54,6 +55,8 @@ class Symbols:
         # What gives each INITIAL its value: its own statement, or the INCLUDE whose WITH replaces it.
         self.initials: dict[str, tuple[Statement, Node | None]] = {}
         self.declared_variables: dict[str, Symbol] = {}
+        # The savevalues that change continuously, and what makes each.
+        self.moving: dict[str, Callable[[str], Variable]] = {}
         self.patterns: list[Pattern] = []
         # The procedures that give a result, and whether rows of data may bring parameters of their own.
         self.returning: set[str] = set()

@@ -29,9 +29,12 @@ class Savevalue:
         if fold(checked_name(env, name)) in env.sim.variables:
             raise Fault(f"there is already a savevalue called {name}", "Savevalue.named(env, name) gives that one")
         self.env = env
-        self.component = Variable(name)
+        self.component = self._variable(name)
         env.sim.add_variable(self.component)
         self.value = value
+
+    def _variable(self, name: str) -> Variable:
+        return Variable(name)
 
     @classmethod
     def named(cls, env: Environment, name: str) -> Self:

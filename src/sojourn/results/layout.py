@@ -171,6 +171,13 @@ def figure_grids(data: Mapping[str, Any]) -> Iterator[Grid]:
         yield _figures("Tables", _DISTRIBUTED | {"p90": "90%", "p95": "95%", "max": "Max"}, data["tables"])
     if data["plots"]:
         yield _figures("Plots", {"count": "Points", "min": "Min", "max": "Max", "last": "Last"}, data["plots"])
+    states = {name: one for system in data.get("systems", {}).values() for name, one in system["states"].items()}
+    if states:
+        yield _figures(
+            "Continuous states", {"mean": "Time average", "min": "Min", "max": "Max", "value": "Now"}, states
+        )
+    if data.get("crossings"):
+        yield _figures("Crossings", {"count": "Count", "last": "Latest at"}, data["crossings"])
     if data["savevalues"]:
         yield _grid(
             "Savevalues",

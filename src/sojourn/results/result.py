@@ -33,6 +33,8 @@ class Result:
         self.queues = Names(data["queues"])
         self.tables = Names(data["tables"])
         self.plots = Names(data["plots"])
+        self.systems = Names(data.get("systems", {}))
+        self.crossings = Names(data.get("crossings", {}))
         self.entities: dict[str, int] = data["entities"]
         self.blocks: list[dict[str, Any]] = data["blocks"]
         self.log: list[dict[str, Any]] = data.get("log", [])

@@ -37,10 +37,15 @@ _PASSAGE_HOOKS = common.hook_fields("an entity comes to it", "an entity goes on 
 )
 def conditions(a: Arguments) -> Component:
     automatic = a.flag("AUTO")
-    if automatic and (drifting := a["EXPRESSION"].drifts):
+    made = common.with_rules(Conditions(a.name, a.sim.now, a["EXPRESSION"], automatic), a)
+    if automatic and any(fold(read.name) in a.scope.symbols.moving for read in a["EXPRESSION"].subjects):
+        from sojourn.language.systems import follow_states
+
+        follow_states(a, made)
+    elif automatic and (drifting := a["EXPRESSION"].drifts):
         hint = "compare AC1$ or M1$ by itself with a time, as in (AC1$ >= X$opens), or run WAITCHECK from a TIMER"
         raise a.fault("EXPRESSION", f"AUTO cannot follow {drifting}, which changes all the time", hint)
-    return common.with_rules(Conditions(a.name, a.sim.now, a["EXPRESSION"], automatic), a)
+    return made
 
 
 _CONDITIONS = Field("resource", kinds.Component("conditions"), "the conditions", required=True)

@@ -1,0 +1,152 @@
+"""A system's rates and algebraic equations, ready to be evaluated at any trial point."""
+
+from __future__ import annotations
+
+import math
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from sojourn.continuous import newton, quartic
+from sojourn.continuous.jacobian import Jacobian
+from sojourn.continuous.linear import zeros
+from sojourn.continuous.lowering import Lowering
+from sojourn.continuous.newton import Newton
+from sojourn.continuous.operations import HOLD, is_finite
+from sojourn.continuous.tape import FIRST_VARIABLE, TIME
+from sojourn.continuous.terms import Formula
+from sojourn.engine.component import Variable
+from sojourn.errors import Fault
+
+_SWITCHINGS: Final = 50
+_DOMAIN_HINT: Final = "keep it in range, as in sqrt(max(X$h,0)), or act before it gets there with a CROSSING"
+
+
+@final
+class Equations:
+    """`variables` are the states and then the unknowns; `formulas` are the rates and then the equations."""
+
+    def __init__(self, variables: list[Variable], formulas: list[Formula], states: int, tolerance: float) -> None:
+        self.variables = variables
+        self.formulas = formulas
+        self.states: i64 = states
+        self.size: i64 = len(variables)
+        self.tolerance = tolerance
+        # The size below which each variable's error is judged absolutely.
+        self.floors = vec[float]([1e-6] * len(variables))
+        lowering = Lowering(variables, states)
+        results = [lowering.lower(formula) for formula in formulas]
+        tape = lowering.tape
+        self.tape = tape
+        self.guards = lowering.guards
+        self.results = vec[i64](results)
+        self.program = tape.program(results[:states])
+        self.newton: Newton | None = None
+        if len(variables) > states:
+            self.newton = Newton(tape, results[states:], states, self.floors, max(0.01 * tolerance, 1e-15))
+        self.everything = tape.program(list(range(len(tape.codes))), False)
+        self.holds = vec[i64]([register for register, code in enumerate(tape.codes) if code == HOLD])
+        self.held = zeros(len(self.holds))
+        # Why the latest evaluation that failed did so.
+        self.trouble: Fault | None = None
+
+    def differentiate(self) -> Jacobian:
+        """To be called once, before the first `settle`."""
+        jacobian = Jacobian(self.tape, list(self.results), 0)
+        self.everything = self.tape.program(list(range(len(self.tape.codes))), False)
+        return jacobian
+
+    def settle(self, time: float, values: vec[float]) -> None:
+        """Sets what is held during a step, and solves the unknowns, until the two agree."""
+        registers = self.tape.registers
+        registers[TIME] = time
+        for at in range(self.size):
+            registers[FIRST_VARIABLE + at] = values[at]
+        self._hold()
+        if self.newton is None:
+            return
+        for _ in range(_SWITCHINGS):
+            if not self._solve_unknowns():
+                raise self.trouble or AssertionError()
+            if not self._hold():
+                return
+        formula = self.formulas[self.states]
+        raise Fault(
+            f"no convergence: {formula.label} and its fellows keep switching between their cases",
+            "no case agrees with its own comparisons; write the switch with min, max or abs",
+            formula.span,
+        )
+
+    def _hold(self) -> bool:
+        """Returns whether anything that is held has changed."""
+        self.tape.run(self.everything)
+        changed = False
+        for at in range(len(self.holds)):
+            value = self.tape.registers[self.holds[at]]
+            if value != self.held[at] and is_finite(value):
+                changed = True
+            self.held[at] = value
+        return changed
+
+    def guess(self, values: vec[float]) -> None:
+        for at in range(self.states, self.size):
+            self.tape.registers[FIRST_VARIABLE + at] = values[at]
+
+    def unknown(self, at: i64) -> float:
+        return self.tape.registers[FIRST_VARIABLE + at]
+
+    def rates(self, time: float, states: vec[float], out: vec[float]) -> bool:
+        """Returns False, with `trouble` set, if they have no value here. The unknowns are solved on the way."""
+        tape = self.tape
+        registers, results, count = tape.registers, self.results, self.states
+        registers[TIME] = time
+        for at in range(count):
+            registers[FIRST_VARIABLE + at] = states[at]
+        if count < self.size and not self._solve_unknowns():
+            return False
+        tape.run(self.program)
+        for at in range(count):
+            rate = registers[results[at]]
+            if not is_finite(rate):
+                self.trouble = self._undefined(at)
+                return False
+            out[at] = rate
+        return True
+
+    def solve_along(self, time: float, shape: vec[float], share: float) -> bool:
+        """Solves the unknowns at a share of the way along the states' quartics."""
+        registers = self.tape.registers
+        registers[TIME] = time
+        for at in range(self.states):
+            registers[FIRST_VARIABLE + at] = quartic.value(shape, 5 * at, share)
+        return self._solve_unknowns()
+
+    def _solve_unknowns(self) -> bool:
+        solver = self.newton
+        outcome = newton.SOLVED if solver is None else solver.solve()
+        if solver is None or outcome == newton.SOLVED:
+            return True
+        at = self.states + solver.equation
+        formula = self.formulas[at]
+        if outcome == newton.UNDEFINED:
+            self.trouble = self._undefined(at)
+        elif outcome == newton.SINGULAR:
+            name = self.variables[self.states + solver.unknown].name
+            self.trouble = Fault(
+                f"the Jacobian is singular at {formula.label}: the equations do not determine {name}",
+                "look for an equation that repeats or contradicts the others, and an unknown that none of them fixes",
+                formula.span,
+            )
+        else:
+            left = math.fabs(self.tape.registers[self.results[at]])
+            self.trouble = Fault(
+                f"no convergence: {formula.label} is still {left:.3g} away from 0",
+                "it may have no solution here; if it has one, start the UNKNOWNS nearer to it",
+                formula.span,
+            )
+        return False
+
+    def _undefined(self, at: i64) -> Fault:
+        formula = self.formulas[at]
+        return Fault(f"{formula.label} {self.tape.why_undefined(self.results[at])}", _DOMAIN_HINT, formula.span)

@@ -1,0 +1,33 @@
+"""The course of a system's variables over one step."""
+
+from __future__ import annotations
+
+from typing import final
+
+from mypy_extensions import i64
+
+from sojourn.continuous import quartic
+from sojourn.continuous.linear import zeros
+
+
+@final
+class Stretch:
+    """A quartic for each variable, over the `length` from `start`. It is good until `end`, which may come sooner."""
+
+    def __init__(self, size: i64) -> None:
+        self.start: float = 0.0
+        self.length: float = 1.0
+        self.end: float = 0.0
+        self.shape = zeros(5 * size)
+
+    def share(self, time: float) -> float:
+        return (time - self.start) / self.length
+
+    def at(self, variable: i64, time: float) -> float:
+        return quartic.value(self.shape, 5 * variable, (time - self.start) / self.length)
+
+    def fix(self, variable: i64, value: float) -> None:
+        shape = self.shape
+        shape[5 * variable] = value
+        for power in range(1, 5):
+            shape[5 * variable + power] = 0.0
