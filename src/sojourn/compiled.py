@@ -15,6 +15,14 @@ PATTERNS = (
     "blocks/*.py",
     "processes/kernel/*.py",
 )
+# The modules that nearly every event passes through.
+HOT = {
+    "engine": "block component decimals entity events population queueing resource simulation sketch statistics "
+    "streams values",
+    "expressions": "access arithmetic distributions logic references",
+    "resources": "capacity facility",
+    "blocks": "arrivals assignment control flow holding measuring",
+}
 
 
 def sources(package: Path) -> list[Path]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -29,7 +29,7 @@ class Pace:
 @final
 class Intervals(Pace):
     def __init__(self, interval: Expression, first: Expression | None) -> None:
-        self.interval = interval
+        self.interval: Final = interval
         self.first = first
 
     def first_time(self, sim: Simulation) -> float:
@@ -50,7 +50,7 @@ class Rates(Pace):
             raise Fault("each step of RATES needs a positive duration and a rate that is not negative")
         self.steps = steps
         self.repeat = repeat
-        self.stream = stream
+        self.stream: Final = stream
         self.cycle_time = finite(sum([duration for duration, _ in steps], 0.0))
         self.cycle_mass = finite(sum([duration * rate for duration, rate in steps], 0.0))
         self.step: i64 = 0
@@ -102,6 +102,11 @@ def learn_columns(sim: Simulation, rows: object) -> list[Record]:
     return records
 
 
+def _take_row(sim: Simulation, entity: Entity, row: Record) -> None:
+    for key, value in row.fields.items():
+        entity.set(sim.slots[key], share(value))
+
+
 def timetable_of(rows: list[Record], column: str) -> Timetable:
     """Sorts the rows by their times."""
     times: dict[Record, float] = {}
@@ -119,8 +124,8 @@ class Spread:
     """The B of GENERATE and ADVANCE: a further time, uniform from 0 to B."""
 
     def __init__(self, width: Expression, stream: Stream) -> None:
-        self.width = width
-        self.stream = stream
+        self.width: Final = width
+        self.stream: Final = stream
 
     def draw(self, sim: Simulation, entity: Entity) -> float:
         width = number_of(self.width, sim, entity)
@@ -137,7 +142,7 @@ class Generate(Block):
         self.pace = pace
         self.spread = spread
         self.limit = limit
-        self.priority = priority
+        self.priority: Final = priority
         self.batch: Expression | None = None
         self.rows: list[Record] | None = None
         self.made: i64 = 0
@@ -159,10 +164,8 @@ class Generate(Block):
 
     def make(self, sim: Simulation) -> Entity:
         entity = sim.population.create(self, sim.now, 0.0, False)
-        rows = self.rows
-        if rows is not None:
-            for key, value in rows[self.made].fields.items():
-                entity.set(sim.slots[key], share(value))
+        if self.rows is not None:
+            _take_row(sim, entity, self.rows[self.made])
         self.made += 1
         entity.priority = number_of(self.priority, sim, entity)
         return entity
@@ -184,7 +187,7 @@ class Generate(Block):
 class Firing(Event):
     def __init__(self, block: Generate) -> None:
         super().__init__()
-        self.block = block
+        self.block: Final = block
         self.rank = ARRIVAL
         known = block.priority.constant == block.priority.constant
         # Whether this event can stand for the start of its one entity, which spares a turn in the queue.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -20,7 +20,7 @@ class SetParameter(Block):
     def __init__(self, slot: i64, source: Expression) -> None:
         super().__init__()
         self.slot: i64 = slot
-        self.source = source
+        self.source: Final = source
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         number = self.source.peek(sim, entity)
@@ -35,8 +35,8 @@ class SetParameter(Block):
 class SetVariable(Block):
     def __init__(self, variable: Variable, source: Expression) -> None:
         super().__init__()
-        self.variable = variable
-        self.source = source
+        self.variable: Final = variable
+        self.source: Final = source
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         number = self.source.peek(sim, entity)

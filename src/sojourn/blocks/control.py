@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import cast, final
+from typing import Final, cast, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -25,7 +25,7 @@ class Branch(Block):
 
     def __init__(self, condition: Expression) -> None:
         super().__init__()
-        self.condition = condition
+        self.condition: Final = condition
         self.otherwise: Block | None = None
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
@@ -40,7 +40,7 @@ class Case(Block):
     def __init__(self, operator: str, operand: Expression) -> None:
         super().__init__()
         self.relation: i64 = RELATIONS[operator]
-        self.operand = operand
+        self.operand: Final = operand
         self.next_case: Case | None = None
 
 
@@ -50,7 +50,7 @@ class Switch(Block):
 
     def __init__(self, subject: Expression) -> None:
         super().__init__()
-        self.subject = subject
+        self.subject: Final = subject
         self.next_case: Case | None = None
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
@@ -140,8 +140,8 @@ class Caller(Block):
 class Call(Caller):
     def __init__(self, procedure: ProcedureReference, arguments: list[Expression]) -> None:
         super().__init__()
-        self.procedure = procedure
-        self.arguments = vec[Expression](arguments)
+        self.procedure: Final = procedure
+        self.arguments: Final = vec[Expression](arguments)
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         return self.call(sim, entity, self.procedure.get(sim, entity, len(self.arguments)), self.arguments)
@@ -155,8 +155,8 @@ class Call(Caller):
 class Return(Block):
     def __init__(self, procedure: Procedure, result: Expression) -> None:
         super().__init__()
-        self.procedure = procedure
-        self.result = result
+        self.procedure: Final = procedure
+        self.result: Final = result
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         slot = self.procedure.result

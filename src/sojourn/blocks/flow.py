@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from sojourn.blocks.arrivals import Spread
 from sojourn.engine.block import Block, Expression, number_of
@@ -17,16 +17,15 @@ from sojourn.errors import Fault
 class Advance(Block):
     def __init__(self, duration: Expression, spread: Spread | None) -> None:
         super().__init__()
-        self.duration = duration
-        self.spread = spread
+        self.duration: Final = duration
+        self.spread: Final = spread
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         duration = number_of(self.duration, sim, entity)
-        spread = self.spread
-        if spread is not None:
+        if self.spread is not None:
             if duration < 0.0:
                 raise bad_delay(duration)
-            duration += spread.draw(sim, entity)
+            duration += self.spread.draw(sim, entity)
         sim.delay(entity, duration)
         return None
 
@@ -46,7 +45,7 @@ class AdvanceUntil(Block):
 class Terminate(Block):
     def __init__(self, count: Expression) -> None:
         super().__init__()
-        self.count = count
+        self.count: Final = count
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         count = number_of(self.count, sim, entity)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import cast, final
+from typing import Final, cast, final
 
 from sojourn.blocks.waiting import Waiting
 from sojourn.engine.block import Block, Expression, number_of
@@ -12,6 +12,7 @@ from sojourn.engine.values import Array, as_text
 from sojourn.errors import Fault
 from sojourn.expressions.references import Reference
 from sojourn.resources.capacity import Capacity
+from sojourn.resources.facility import Facility
 from sojourn.resources.queuer import Queuer
 from sojourn.resources.roster import Terms
 from sojourn.resources.seizable import Seizable, release_all, release_together, seize_together
@@ -36,18 +37,29 @@ def _only(references: list[Reference]) -> Seizable | None:
     return fixed if isinstance(fixed, Seizable) else None
 
 
+def _as_facility(resource: Seizable | None) -> Facility | None:
+    # A kind of facility, such as a vehicle, may have its own way of being taken.
+    return resource if type(resource) is Facility else None
+
+
 @final
 class Seize(Waiting):
     def __init__(
         self, resources: list[Reference], amount: Expression, priority: Expression | None, preempts: Expression | None
     ) -> None:
         super().__init__()
-        self.resources = resources
+        self.resources: Final = resources
         self.amount = amount
         self.priority = priority
         self.preempts = preempts
         # Set in the usual case: one resource that is known before the run, and no terms.
         self.plain = _only(resources) if priority is None and preempts is None else None
+        self.one_unit_of: Final = _as_facility(self.plain) if amount.constant == 1.0 else None
+
+    def run(self, sim: Simulation, entity: Entity) -> Block | None:
+        if self.one_unit_of is None or self.patience is not None:
+            return super().run(sim, entity)
+        return self.next if self.one_unit_of.seize_one(sim, entity) else None
 
     def attempt(self, sim: Simulation, entity: Entity) -> bool:
         plain = self.plain
@@ -70,14 +82,20 @@ class Seize(Waiting):
 class Release(Block):
     def __init__(self, resources: list[Reference], amount: Expression | None) -> None:
         super().__init__()
-        self.resources = resources
+        self.resources: Final = resources
         self.amount = amount
-        self.plain = _only(resources) if amount is None else None
+        self.facility: Final = _as_facility(_only(resources)) if amount is None else None
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
-        plain = self.plain
-        if plain is not None:
-            plain.give_back(sim, entity)
+        if self.facility is not None:
+            self.facility.release_whole(sim, entity)
+            return self.next
+        resource = _only(self.resources)
+        if resource is not None and self.amount is None:
+            resource.give_back(sim, entity)
+            return self.next
+        if resource is not None and self.amount is not None:
+            resource.release(sim, entity, number_of(self.amount, sim, entity))
             return self.next
         resources = _listed(sim, self.resources, entity)
         release_together(sim, entity, resources, None if self.amount is None else number_of(self.amount, sim, entity))

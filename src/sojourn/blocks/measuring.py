@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import cast, final
+from typing import Final, cast, final
 
 from sojourn.engine.block import Block, Expression
 from sojourn.engine.conversion import to_text
@@ -17,8 +17,8 @@ from sojourn.resources.table import Table
 class Tabulate(Block):
     def __init__(self, table: Reference, value: Expression) -> None:
         super().__init__()
-        self.table = table
-        self.value = value
+        self.table: Final = table
+        self.value: Final = value
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         cast(Table, self.table.get(sim, entity)).tabulate(sim, self.value.number(sim, entity))
@@ -30,7 +30,7 @@ class Plot(Block):
     def __init__(self, plotter: Reference, value: Expression) -> None:
         super().__init__()
         self.plotter = plotter
-        self.value = value
+        self.value: Final = value
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         cast(Plotter, self.plotter.get(sim, entity)).plot(sim, self.value.number(sim, entity))

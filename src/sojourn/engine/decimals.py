@@ -12,22 +12,23 @@ def _rounded(x: float) -> float:
     return (x + _ROUNDER) - _ROUNDER
 
 
+def _grid(size: float) -> float:
+    """One over the finest decimal step that leaves numbers of this size at most 13 digits."""
+    return 1e9 if size < 1e4 else 1e6 if size < 1e7 else 1e3 if size < 1e10 else 1.0
+
+
 def add(base: float, step: float) -> float:
     """base + step, made the short decimal that it is within rounding error of, if step is a short decimal."""
-    total = base + step
-    scaled_step = step * 1e9
-    if math.fabs(scaled_step - _rounded(scaled_step)) > math.fabs(scaled_step) * _TWO_ULPS:
-        return total
-    size = math.fabs(base) + math.fabs(step)
-    # Keep the grid well coarser than the doubles of this size.
-    scale = 1e9
-    while size * scale > 1e14:
-        if scale == 1.0:
-            return total
-        scale = scale / 10.0
-    scaled = total * scale
-    whole = _rounded(scaled)
-    if math.fabs(scaled - whole) <= size * scale * _TWO_ULPS:
+    scaled = math.fabs(step) * _grid(math.fabs(step))
+    if math.fabs(scaled - _rounded(scaled)) > scaled * _TWO_ULPS:
+        return base + step
+    return _snapped(base + step, math.fabs(base) + math.fabs(step))
+
+
+def _snapped(total: float, size: float) -> float:
+    scale = _grid(size * 0.1)
+    whole = _rounded(total * scale)
+    if size < 1e14 and math.fabs(total * scale - whole) <= size * scale * _TWO_ULPS:
         return whole / scale
     return total
 

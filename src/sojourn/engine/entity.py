@@ -10,13 +10,13 @@ from mypy_extensions import i64
 
 from sojourn.engine.events import PATIENCE, Event
 from sojourn.engine.joint import ring_of
+from sojourn.engine.queueing import Request
 from sojourn.engine.values import share
 
 if TYPE_CHECKING:
     from sojourn.engine.block import Block
     from sojourn.engine.component import Component
     from sojourn.engine.frames import Frame
-    from sojourn.engine.queueing import Request
     from sojourn.engine.resource import Resource
     from sojourn.engine.simulation import Simulation
 
@@ -80,8 +80,9 @@ class Entity(Event):
         self.held_amount: float = 0.0
         self.holdings: Holding | None = None
         self.request: Request | None = None
-        self.next_in_line: Entity | None = None
         self.extras: Extras | None = None
+        # Links it among the woken, or among the ended. Those lists are counted, so it need never be cleared.
+        self.next_in_line: Entity = self
 
     def describe(self) -> str:
         return f"entity {self.id}"
@@ -97,6 +98,12 @@ class Entity(Event):
             extras = Extras()
             self.extras = extras
         return extras
+
+    def own_request(self) -> Request:
+        """Made at its first wait, and used again for each later one."""
+        if self.request is None:
+            self.request = Request(self)
+        return self.request
 
     def awaited(self) -> Resource | None:
         """The resource in whose queue it waits."""
@@ -175,6 +182,8 @@ class Entity(Event):
     def amount_held(self, resource: Resource) -> float:
         if self.held is resource:
             return self.held_amount
+        if self.holdings is None:
+            return 0.0
         holding = self.holding_of(resource)
         return 0.0 if holding is None else holding.amount
 
@@ -183,7 +192,13 @@ class Entity(Event):
             self.held_amount = amount
             if amount == 0.0:
                 self.held = None
-            return
+        elif self.held is None and self.holdings is None and amount != 0.0:
+            self.held = resource
+            self.held_amount = amount
+        else:
+            self._set_further_held(resource, amount)
+
+    def _set_further_held(self, resource: Resource, amount: float) -> None:
         holding = self.holding_of(resource)
         if holding is not None:
             holding.amount = amount
@@ -198,9 +213,9 @@ class Entity(Event):
             self.new_holding(resource).amount = amount
 
     def holds_anything(self) -> bool:
-        if self.held is not None:
-            return True
-        holding = self.holdings
+        if self.held is not None or self.holdings is None:
+            return self.held is not None
+        holding: Holding | None = self.holdings
         while holding is not None:
             if holding.resource is not None:
                 return True

@@ -210,37 +210,42 @@ class EventQueue:
             if last > 0:
                 self._sink(0, self._times[last], self._events[last])
 
-    def _place(self, index: i64, time: float, event: Event) -> None:
-        self._times[index] = time
-        self._events[index] = event
-        event.index = index
-
     def _rise(self, index: i64, time: float, event: Event) -> None:
+        times = self._times
+        events = self._events
         while index > 0:
             parent = (index - 1) >> 1
-            parent_time = self._times[parent]
-            if parent_time < time or (parent_time == time and _wins_tie(self._events[parent], event)):
+            parent_time = times[parent]
+            if parent_time < time or (parent_time == time and _wins_tie(events[parent], event)):
                 break
-            self._place(index, parent_time, self._events[parent])
+            _place(times, events, index, parent_time, events[parent])
             index = parent
-        self._place(index, time, event)
+        _place(times, events, index, time, event)
 
     def _sink(self, index: i64, time: float, event: Event) -> None:
+        times = self._times
+        events = self._events
         size = self.size
         child = 2 * index + 1
         while child < size:
-            child_time = self._times[child]
+            child_time = times[child]
             if child + 1 < size:
-                right_time = self._times[child + 1]
+                right_time = times[child + 1]
                 if right_time == child_time:
-                    child += i64(_wins_tie(self._events[child + 1], self._events[child]))
+                    child += i64(_wins_tie(events[child + 1], events[child]))
                 else:
                     # Arithmetic instead of a branch, which would be mispredicted half the time.
                     child += i64(right_time < child_time)
-                    child_time = self._times[child]
-            if time < child_time or (time == child_time and _wins_tie(event, self._events[child])):
+                    child_time = times[child]
+            if time < child_time or (time == child_time and _wins_tie(event, events[child])):
                 break
-            self._place(index, child_time, self._events[child])
+            _place(times, events, index, child_time, events[child])
             index = child
             child = 2 * index + 1
-        self._place(index, time, event)
+        _place(times, events, index, time, event)
+
+
+def _place(times: vec[float], events: vec[Event], index: i64, time: float, event: Event) -> None:
+    times[index] = time
+    event.index = index
+    events[index] = event

@@ -21,36 +21,35 @@ def _id_of(entity: Entity) -> int:
 
 @final
 class Population:
-    def __init__(self) -> None:
+    def __init__(self, nobody: Entity) -> None:
         self.created: i64 = 0
         self._all: list[Entity] = []
-        self._spare: Entity | None = None
+        self._spare = nobody
+        self._spares: i64 = 0
         # Built at the first look-up, so that models that never use an id do not pay for it.
         self._by_id: dict[int, Entity] | None = None
 
     def create(self, block: Block, born: float, priority: float, virtual: bool) -> Entity:
         """An entity that goes on from `block` once it is scheduled or woken."""
-        entity = self._spare
-        if entity is None:
+        if self._spares == 0:
             entity = self._allocate(block)
         else:
+            entity = self._spare
+            self._spares -= 1
             self._spare = entity.next_in_line
-            entity.next_in_line = None
             entity.block = block
         self.created += 1
         entity.id = self.created
         entity.born = born
         entity.priority = priority
         entity.virtual = virtual
-        by_id = self._by_id
-        if by_id is not None:
-            by_id[entity.id] = entity
+        if self._by_id is not None:
+            self._by_id[entity.id] = entity
         return entity
 
     def retire(self, entity: Entity) -> None:
-        by_id = self._by_id
-        if by_id is not None:
-            del by_id[entity.id]
+        if self._by_id is not None:
+            del self._by_id[entity.id]
         entity.id = 0
         entity.clear_parameters()
         if entity.frame is not None:
@@ -59,6 +58,7 @@ class Population:
     def recycle(self, entity: Entity) -> None:
         entity.next_in_line = self._spare
         self._spare = entity
+        self._spares += 1
 
     def alive(self) -> list[Entity]:
         """Oldest first."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -24,7 +24,7 @@ class Procedure(Block):
         self.verb = "PROCEDURE"
         self.is_origin = True
         # The slots of the parameters that take the arguments and the result; -1 if there is no result.
-        self.arguments = vec[i64](arguments)
+        self.arguments: Final = vec[i64](arguments)
         self.result: i64 = result
 
     def resume(self, sim: Simulation, entity: Entity) -> Block | None:

@@ -27,7 +27,7 @@ class Request:
     """An entity's place in a queue. `resource` is None while it is not waiting."""
 
     def __init__(self, entity: Entity) -> None:
-        self.entity = entity
+        self.entity: Final = entity
         self.resource: Resource | None = None
         self.amount: float = 0.0
         self.since: float = 0.0
@@ -115,7 +115,7 @@ class WaitQueue:
         self.order: i64 = BY_PRIORITY
         self.key: Expression | None = None
         self.stream: Stream | None = None
-        self.length = Level(now)
+        self.length: Final = Level(now)
         self.served: i64 = 0
         self.delayed: i64 = 0
         self.gave_up: i64 = 0
@@ -126,6 +126,19 @@ class WaitQueue:
 
     def add(self, now: float, request: Request, ahead_of_equals: bool = False) -> None:
         self.length.set(now, self.length.value + 1.0)
+        if self.order > FIFO or self._index is not None or ahead_of_equals:
+            self._insert(request, ahead_of_equals)
+        elif self.tail is None:
+            self.head = request
+            self.tail = request
+        elif request.priority <= self.tail.priority:
+            self.tail.next = request
+            request.previous = self.tail
+            self.tail = request
+        else:
+            self._insert(request, False)
+
+    def _insert(self, request: Request, ahead_of_equals: bool) -> None:
         after = self.tail
         if self.order == BY_PRIORITY:
             if after is not None and (request.priority > after.priority or ahead_of_equals):
@@ -151,23 +164,20 @@ class WaitQueue:
 
     def remove(self, now: float, request: Request) -> None:
         self.length.set(now, self.length.value - 1.0)
-        index = self._index
-        if index is not None:
-            index.removing(request)
+        if self._index is not None:
+            self._index.removing(request)
         if self.order == RANDOM:
             self._random_access().remove(request)
-        previous = request.previous
-        following = request.next
-        if previous is None:
-            self.head = following
+        if request.next is None:
+            self.tail = request.previous
         else:
-            previous.next = following
+            request.next.previous = request.previous
+        if request.previous is None:
+            self.head = request.next
+        else:
+            request.previous.next = request.next
             request.previous = None
-        if following is None:
-            self.tail = previous
-        else:
-            following.previous = previous
-            request.next = None
+        request.next = None
 
     def _priorities(self) -> _PriorityIndex:
         index = self._index

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, final
+from typing import TYPE_CHECKING, Any, Final, final
 
 from sojourn.engine import joint
 from sojourn.engine.component import Component
@@ -26,7 +26,7 @@ class Hooks:
 class Resource(Component):
     def __init__(self, name: str, kind: str, now: float) -> None:
         super().__init__(name, kind, "resources")
-        self.queue = WaitQueue(now)
+        self.queue: Final = WaitQueue(now)
         self.overtake = False
         # Whether entities hold it and give it back, so that waiting for it can be a deadlock.
         self.is_lent = False
@@ -93,13 +93,9 @@ class Resource(Component):
         return self.overtake or self.queue.would_lead(sim, entity, priority)
 
     def enqueue(self, sim: Simulation, entity: Entity, amount: float, priority: float) -> None:
-        request = entity.request
-        if request is None:
-            request = Request(entity)
-            entity.request = request
-        self.join(sim, request, amount, priority)
+        self.join(sim, entity.own_request(), amount, priority)
 
-    def join(self, sim: Simulation, request: Request, amount: float, priority: float) -> None:
+    def line_up(self, sim: Simulation, request: Request, amount: float, priority: float) -> None:
         now = sim.now
         request.resource = self
         request.amount = amount
@@ -108,25 +104,32 @@ class Resource(Component):
         sim.requests += 1
         request.arrival = sim.requests
         self.queue.add(now, request, False)
+
+    def call_up(self, sim: Simulation, request: Request) -> None:
+        now = sim.now
+        self.queue.remove(now, request)
+        self.queue.count_wait(now - request.since)
+        request.resource = None
+        sim.wake(request.entity)
+
+    def join(self, sim: Simulation, request: Request, amount: float, priority: float) -> None:
+        self.line_up(sim, request, amount, priority)
         sim.tell("wait", request.entity, self, amount)
-        hooks = self.hooks
-        if hooks is not None:
-            sim.react(hooks.on_queue, request.entity)
+        if self.hooks is not None:
+            sim.react(self.hooks.on_queue, request.entity)
         self.announce(sim)
 
     def hand_over(self, sim: Simulation, entity: Entity, amount: float) -> None:
         self.grant(sim, entity, amount)
         sim.tell("take", entity, self, amount)
-        hooks = self.hooks
-        if hooks is not None:
-            sim.react(hooks.on_enter, entity)
+        if self.hooks is not None:
+            sim.react(self.hooks.on_enter, entity)
 
     def left(self, sim: Simulation, entity: Entity, amount: float) -> None:
         """To be called when an entity has given something back."""
         sim.tell("give", entity, self, amount)
-        hooks = self.hooks
-        if hooks is not None:
-            sim.react(hooks.on_leave, entity)
+        if self.hooks is not None:
+            sim.react(self.hooks.on_leave, entity)
 
     def serve(self, sim: Simulation) -> None:
         """Grants, in order, every request that can be granted now. To be called after any change."""
@@ -179,13 +182,8 @@ class Resource(Component):
         if request.sibling is not None:
             joint.admit_together(sim, request)
             return
-        now = sim.now
-        entity = request.entity
-        self.queue.remove(now, request)
-        self.queue.count_wait(now - request.since)
-        request.resource = None
-        sim.wake(entity)
-        self.hand_over(sim, entity, request.amount)
+        self.call_up(sim, request)
+        self.hand_over(sim, request.entity, request.amount)
 
     def end_wait(self, sim: Simulation, request: Request) -> None:
         """Ends a wait as served, for an entity that is not to be woken yet."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -35,8 +35,10 @@ if TYPE_CHECKING:
 @final
 class Simulation:
     def __init__(self, seed: int = 1, replication: int = 0) -> None:
-        self.events = EventQueue()
-        self.population = Population()
+        self.events: Final = EventQueue()
+        # Stands in where an expression is evaluated for no entity.
+        self.nobody: Final = Entity(Block())
+        self.population: Final = Population(self.nobody)
         self.watcher: Watcher | None = None
         # Blocks and events left in this slice.
         self.budget: i64 = 0
@@ -45,16 +47,16 @@ class Simulation:
         self.unused: i64 = 0
         # How many of the pending events are Background ones.
         self.background: i64 = 0
-        self.first_ready: Entity | None = None
-        self.last_ready: Entity | None = None
+        # The entities that have been woken and have not moved yet.
+        self.ready: i64 = 0
+        self._first_ready = self.nobody
+        self._last_ready = self.nobody
         self.spare_frames: Frame | None = None
         # Counts of visible entities since the statistics were reset.
         self.arrived: i64 = 0
         self.ended: i64 = 0
         self.requests: i64 = 0
         self.terminations_left: float = math.inf
-        # Stands in where an expression is evaluated for no entity.
-        self.nobody = Entity(Block())
         # The entity that is moving and, when a slice ends before it stops, the block that it enters next.
         self.active = self.nobody
         self.upcoming: Block | None = None
@@ -237,12 +239,22 @@ class Simulation:
         if entity.index >= 0:
             self.events.cancel(entity)
         entity.index = READY
-        last = self.last_ready
-        if last is None:
-            self.first_ready = entity
+        if self.ready == 0:
+            self._first_ready = entity
         else:
-            last.next_in_line = entity
-        self.last_ready = entity
+            self._last_ready.next_in_line = entity
+        self._last_ready = entity
+        self.ready += 1
+
+    def woken(self) -> list[Entity]:
+        """Those that will move before the next event, in order."""
+        found: list[Entity] = []
+        entity = self._first_ready
+        for _ in range(self.ready):
+            if entity.id != 0:
+                found.append(entity)
+            entity = entity.next_in_line
+        return found
 
     def limit_wait(self, entity: Entity, deadline: float) -> None:
         """Makes an entity that has just joined a queue give up at the deadline."""
@@ -382,7 +394,7 @@ class Simulation:
 
     def idle(self) -> bool:
         """Whether nothing more can happen to any entity."""
-        if self.first_ready is not None or self.upcoming is not None or self.events.size > self.background:
+        if self.ready > 0 or self.upcoming is not None or self.events.size > self.background:
             return False
         return self.inputs_awaited == 0 and not any(self._is_awaited(event) for _, event in self.events.pending())
 
@@ -399,42 +411,49 @@ class Simulation:
         self.budget = steps
         self.charged = 0
         self.unused = 0
-        events = self.events
-        block = self.upcoming
-        if block is not None and not self.stop:
-            self.upcoming = None
-            if self.active.halted:
-                self._park_active(block)
-            else:
-                self._move(self.active, block)
-        while self.budget > 0 and not self.stop:
+        if self.stop:
+            return True
+        if self.upcoming is not None:
+            self._go_on(self.upcoming)
+        while self.budget > 0:
             self.budget -= 1
-            entity = self.first_ready
-            if entity is not None:
-                following = entity.next_in_line
-                self.first_ready = following
-                if following is None:
-                    self.last_ready = None
-                else:
-                    entity.next_in_line = None
+            if self.ready > 0:
+                entity = self._first_ready
+                self.ready -= 1
+                if self.ready > 0:
+                    self._first_ready = entity.next_in_line
                 entity.index = UNSCHEDULED
             else:
-                if events.size <= self.background and (events.size == 0 or (not self.has_time_limit and self.idle())):
+                if (self.events.size <= self.background and self._is_over()) or self.events.next_time() > until:
                     return True
-                if events.next_time() > until:
-                    return True
-                entity = events.take().fire(self)
-            if entity is None:
-                self._move(self.nobody, None)
-            elif entity.halted:
+                fired = self.events.take().fire(self)
+                if fired is None:
+                    self._settled()
+                    continue
+                entity = fired
+            if entity.halted:
                 self._set_aside(entity)
+                continue
+            self.active = entity
+            block = entity.block.resume(self, entity)
+            if block is None:
+                self._settled()
             else:
-                self.active = entity
-                self._move(entity, entity.block.resume(self, entity))
+                self._move(entity, block)
         return bool(self.stop)
 
-    def _move(self, entity: Entity, block: Block | None) -> None:
-        while block is not None:
+    def _is_over(self) -> bool:
+        return self.events.size == 0 or (not self.has_time_limit and self.idle())
+
+    def _go_on(self, block: Block) -> None:
+        self.upcoming = None
+        if self.active.halted:
+            self._park_active(block)
+        else:
+            self._move(self.active, block)
+
+    def _move(self, entity: Entity, block: Block) -> None:
+        while True:
             if self.watcher is not None:
                 self._announce(self.watcher, entity, block)
             if self.budget <= 0:
@@ -443,7 +462,13 @@ class Simulation:
             self.budget -= 1
             block.entries += 1
             entity.block = block
-            block = block.run(self, entity)
+            following = block.run(self, entity)
+            if following is None:
+                break
+            block = following
+        self._settled()
+
+    def _settled(self) -> None:
         if self.watcher is not None:
             self.watcher.settled(self)
 

@@ -34,12 +34,13 @@ class _Buckets:
         if cell < 0 or cell >= len(self.cells):
             self._cover(value)
             cell = (self._bucket(value) - self.first) * 3
-        before = self.cells[cell]
-        self.cells[cell] = before + weight
-        if value < self.cells[cell + 1] or before == 0.0:
-            self.cells[cell + 1] = value
-        if value > self.cells[cell + 2]:
-            self.cells[cell + 2] = value
+        cells = self.cells
+        before = cells[cell]
+        cells[cell] = before + weight
+        if value < cells[cell + 1] or before == 0.0:
+            cells[cell + 1] = value
+        if value > cells[cell + 2]:
+            cells[cell + 2] = value
 
     def _bucket(self, value: float) -> i64:
         return i64((math.log(value) + _LOG_OFFSET) * self.per_e_fold)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -61,7 +61,7 @@ class Savevalue(Expression):
 class ReadVariable(Savevalue):
     def __init__(self, fixed: Variable) -> None:
         super().__init__()
-        self.fixed = fixed
+        self.fixed: Final = fixed
 
     def variable(self, sim: Simulation, entity: Entity) -> Variable:
         return self.fixed
@@ -166,8 +166,8 @@ class Whereabouts(Expression):
 class Measure(Numeric):
     def __init__(self, component: Reference, what: str) -> None:
         super().__init__()
-        self.component = component
-        self.what = what
+        self.component: Final = component
+        self.what: Final = what
 
     def number(self, sim: Simulation, entity: Entity) -> float:
         return self.component.get(sim, entity).measure(sim, self.what)
@@ -177,8 +177,8 @@ class Measure(Numeric):
 class Inspect(Expression):
     def __init__(self, component: Reference, what: str, argument: Expression | None) -> None:
         super().__init__()
-        self.component = component
-        self.what = what
+        self.component: Final = component
+        self.what: Final = what
         self.argument = argument
 
     def value(self, sim: Simulation, entity: Entity) -> object:

@@ -18,8 +18,8 @@ from sojourn.expressions.basic import Numeric
 class Binary(Numeric):
     def __init__(self, left: Expression, right: Expression) -> None:
         super().__init__()
-        self.left = left
-        self.right = right
+        self.left: Final = left
+        self.right: Final = right
 
 
 @final
@@ -103,7 +103,7 @@ class Unary(Numeric):
     def __init__(self, function: str, operand: Expression) -> None:
         super().__init__()
         self.which: i64 = UNARY_FUNCTIONS.index(function)
-        self.operand = operand
+        self.operand: Final = operand
 
     def number(self, sim: Simulation, entity: Entity) -> float:
         x = self.operand.number(sim, entity)

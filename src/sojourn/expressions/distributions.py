@@ -23,10 +23,10 @@ class Variate(Numeric):
 
     def __init__(self, sim: Simulation, identity: str, name: str, method: str, operands: list[Expression]) -> None:
         super().__init__()
-        self.stream = sim.streams.stream(identity, method)
-        self.a = operands[0]
-        self.b = operands[min(1, len(operands) - 1)]
-        self.operands = operands
+        self.stream: Final = sim.streams.stream(identity, method)
+        self.a: Final = operands[0]
+        self.b: Final = operands[min(1, len(operands) - 1)]
+        self.operands: Final = operands
         self.name = name
 
     def invalid(self, rule: str, *values: float) -> Fault:
@@ -224,7 +224,7 @@ def _normal_quantile(share: float) -> float:
 class Choice(Expression):
     def __init__(self, sim: Simulation, identity: str, values: Expression, weights: Expression | None) -> None:
         super().__init__()
-        self.stream = sim.streams.stream(identity, streams.UNIFORM)
+        self.stream: Final = sim.streams.stream(identity, streams.UNIFORM)
         self.values = values
         self.weights = weights
         self.summed: Array | None = None

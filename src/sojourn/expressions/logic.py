@@ -54,8 +54,8 @@ class Compare(Logical):
     def __init__(self, operator: str, left: Expression, right: Expression) -> None:
         super().__init__()
         self.relation: i64 = RELATIONS[operator]
-        self.left = left
-        self.right = right
+        self.left: Final = left
+        self.right: Final = right
 
     def test(self, sim: Simulation, entity: Entity) -> bool:
         number = self.left.peek(sim, entity)
@@ -88,8 +88,8 @@ class Junction(Logical):
 
     def __init__(self, left: Expression, right: Expression, either: bool) -> None:
         super().__init__()
-        self.left = left
-        self.right = right
+        self.left: Final = left
+        self.right: Final = right
         self.either = either
 
     def test(self, sim: Simulation, entity: Entity) -> bool:
@@ -102,7 +102,7 @@ class Junction(Logical):
 class Not(Logical):
     def __init__(self, operand: Expression) -> None:
         super().__init__()
-        self.operand = operand
+        self.operand: Final = operand
 
     def test(self, sim: Simulation, entity: Entity) -> bool:
         return not self.operand.test(sim, entity)

@@ -43,9 +43,8 @@ class Reference:
         self._found: dict[str, Component] = {}
 
     def get(self, sim: Simulation, entity: Entity) -> Component:
-        fixed = self.fixed
-        if fixed is not None:
-            return fixed
+        if self.fixed is not None:
+            return self.fixed
         return self.named(sim, as_text(self.name.value(sim, entity)))
 
     def named(self, sim: Simulation, name: str) -> Component:

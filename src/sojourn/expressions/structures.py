@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from sojourn.engine.block import Expression, number_of
 from sojourn.engine.conversion import to_text
@@ -54,9 +54,9 @@ class Template(Expression):
 class Member(Expression):
     def __init__(self, base: Expression, name: str) -> None:
         super().__init__()
-        self.base = base
+        self.base: Final = base
         self.name = name
-        self.key = fold(name)
+        self.key: Final = fold(name)
 
     def value(self, sim: Simulation, entity: Entity) -> object:
         base = self.base.value(sim, entity)
@@ -69,8 +69,8 @@ class Member(Expression):
 class Index(Expression):
     def __init__(self, base: Expression, index: Expression) -> None:
         super().__init__()
-        self.base = base
-        self.index = index
+        self.base: Final = base
+        self.index: Final = index
 
     def value(self, sim: Simulation, entity: Entity) -> object:
         base = self.base.value(sim, entity)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, Final
 
 from mypy_extensions import i64
 
+from sojourn.engine.decimals import add
 from sojourn.engine.entity import Entity
 from sojourn.engine.queueing import Request
 from sojourn.engine.resource import Resource
@@ -19,12 +20,13 @@ from sojourn.resources.seizable import Seizable
 class Capacity(Seizable):
     def __init__(self, name: str, kind: str, now: float, capacity: float) -> None:
         super().__init__(name, kind, now)
-        self.capacity = Level(now, capacity)
-        self.occupied = Level(now)
+        self.capacity: Final = Level(now, capacity)
+        self.occupied: Final = Level(now)
         # How much may be occupied after a grant: less than the capacity with failed units, and -1 while locked.
         self.room = capacity
         # The greatest capacity that it can ever have.
         self.ceiling = capacity
+        self.in_whole_units = kind != "storage"
         self.locked = False
         self.holders: i64 = 0
         self.roster: Roster | None = None
@@ -51,7 +53,7 @@ class Capacity(Seizable):
         return self.ceiling
 
     def plus(self, amount: float, change: float) -> float:
-        return amount + change
+        return amount + change if self.in_whole_units else add(amount, change)
 
     def fits(self, sim: Simulation, entity: Entity, amount: float) -> bool:
         return self.occupied.value + amount <= self.room
@@ -60,6 +62,9 @@ class Capacity(Seizable):
         return self.occupied.value >= self.room
 
     def grant(self, sim: Simulation, entity: Entity, amount: float) -> None:
+        self.occupy(sim, entity, amount)
+
+    def occupy(self, sim: Simulation, entity: Entity, amount: float) -> None:
         held = entity.amount_held(self)
         if held == 0.0:
             self.holders += 1

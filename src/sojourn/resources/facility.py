@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from sojourn.engine.entity import Entity
+from sojourn.engine.queueing import FIFO
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import whole
 from sojourn.resources.capacity import Capacity
@@ -21,6 +23,37 @@ class Facility(Capacity):
     def check_amount(self, amount: float) -> None:
         if amount != 1.0:
             whole(amount, "the number of units")
+
+    def _is_bare(self, sim: Simulation) -> bool:
+        """Whether it is only a count and a line: nobody listens, and the first in line is always next."""
+        unheard = sim.watcher is None and self.listeners is None and self.hooks is None
+        return unheard and self.roster is None and not self.overtake and self.queue.order <= FIFO
+
+    def seize_one(self, sim: Simulation, entity: Entity) -> bool:
+        """`seize` for one unit. This and `release_whole` only spare a bare facility the steps that do nothing."""
+        if self._is_bare(sim):
+            if self.occupied.value < self.room:
+                if self.queue.head is None:
+                    self.queue.served += 1
+                    self.occupy(sim, entity, 1.0)
+                    return True
+            elif self.ceiling >= 1.0:
+                self.line_up(sim, entity.own_request(), 1.0, entity.priority)
+                return False
+        return self.seize(sim, entity, 1.0, entity.priority)
+
+    def release_whole(self, sim: Simulation, entity: Entity) -> None:
+        if entity.held is not self or not self._is_bare(sim):
+            self.give_back(sim, entity)
+            return
+        self.reduce(sim, entity, entity.held_amount, entity.held_amount, True)
+        while self.occupied.value < self.room and self.queue.head is not None:
+            request = self.queue.head
+            if request.amount != 1.0 or request.sibling is not None or request.entity.extras is not None:
+                self.serve(sim)
+                break
+            self.call_up(sim, request)
+            self.occupy(sim, request.entity, 1.0)
 
     def track_units(self, sim: Simulation) -> Units:
         """Its units one by one, with the time that they spend in each state, from now on."""

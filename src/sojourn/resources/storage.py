@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from sojourn.engine.decimals import add
 from sojourn.engine.values import number_text
 from sojourn.errors import Fault
 from sojourn.resources.capacity import Capacity
@@ -27,9 +26,6 @@ class Storage(Capacity):
 
     def check_amount(self, amount: float) -> None:
         check_quantity(amount)
-
-    def plus(self, amount: float, change: float) -> float:
-        return add(amount, change)
 
     def usable(self) -> float:
         return self.capacity.value * SLACK
