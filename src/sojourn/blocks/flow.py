@@ -6,6 +6,7 @@ from typing import Final, final
 
 from sojourn.blocks.arrivals import Spread
 from sojourn.engine.block import Block, Expression, number_of
+from sojourn.engine.decimals import add
 from sojourn.engine.entity import Entity
 from sojourn.engine.events import bad_delay
 from sojourn.engine.simulation import Simulation
@@ -37,7 +38,10 @@ class AdvanceUntil(Block):
         self.time = time
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
-        sim.delay_until(entity, self.time.number(sim, entity))
+        time = self.time.number(sim, entity)
+        # 0.7 + 0.1 is 0.8 here too, and not the past.
+        is_now = abs(time - sim.now) <= sim.now * 1e-15
+        sim.delay_until(entity, sim.now if is_now else add(0.0, time))
         return None
 
 

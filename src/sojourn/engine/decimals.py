@@ -22,10 +22,11 @@ def add(base: float, step: float) -> float:
     scaled = math.fabs(step) * _grid(math.fabs(step))
     if math.fabs(scaled - _rounded(scaled)) > scaled * _TWO_ULPS:
         return base + step
-    return _snapped(base + step, math.fabs(base) + math.fabs(step))
+    return snapped(base + step, math.fabs(base) + math.fabs(step))
 
 
-def _snapped(total: float, size: float) -> float:
+def snapped(total: float, size: float) -> float:
+    """`total`, or the short decimal that it misses only by the rounding error of numbers as large as `size`."""
     scale = _grid(size * 0.1)
     whole = _rounded(total * scale)
     if size < 1e14 and math.fabs(total * scale - whole) <= size * scale * _TWO_ULPS:

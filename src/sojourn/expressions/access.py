@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from sojourn.engine.block import Expression
 from sojourn.engine.component import Variable
-from sojourn.engine.decimals import add
+from sojourn.engine.decimals import add, snapped
 from sojourn.engine.drawing import Figure
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
@@ -120,7 +120,8 @@ class Clock(Numeric):
 @final
 class Age(Numeric):
     def number(self, sim: Simulation, entity: Entity) -> float:
-        return add(sim.now, -entity.born)
+        # A stay of 5 must be 5 whenever it began, or it falls on either side of a bin's edge by chance.
+        return snapped(sim.now - entity.born, 2.0 * sim.now) or sim.now - entity.born
 
 
 @final

@@ -9,6 +9,7 @@ from sojourn.engine.entity import Entity
 from sojourn.engine.events import ARRIVAL, Event
 from sojourn.engine.queueing import Request
 from sojourn.engine.simulation import Simulation
+from sojourn.errors import Fault
 from sojourn.resources.following import Followed
 from sojourn.resources.passage import Passage
 
@@ -81,7 +82,10 @@ class Conditions(Passage):
             if self.alarm is not None:
                 sim.events.cancel(self.alarm)
             for request in self.queue.requests():
+                sim.charge(1)
                 self._watch_clock(sim, request.entity)
+                if not self.condition.personal:
+                    break
 
     def _passing(self, sim: Simulation) -> list[Request]:
         head = self.queue.head
@@ -95,10 +99,14 @@ class Conditions(Passage):
 
     def _watch_clock(self, sim: Simulation, entity: Entity) -> None:
         for threshold in self.condition.thresholds:
-            time = threshold.number(sim, entity)
+            try:
+                time = threshold.number(sim, entity)
+            except Fault:
+                # The condition has just been tested, so AND or OR shields this part until something changes.
+                continue
             if time <= sim.now:
                 # A strict comparison turns true just after its threshold.
-                if sim.now - time > sim.now * 1e-15:
+                if sim.now - time > sim.now * 2e-15:
                     continue
                 time = math.nextafter(sim.now, math.inf)
             if self.alarm is None:
