@@ -74,6 +74,8 @@ class Update(Block):
             owner = entity if self.owner is None else sim.population.require(self.owner.number(sim, entity))
             owner.set(self.slot, self.edit.along(owner.get(self.slot), keys, 0, operand))
             sim.reconsider(owner)
+        sim.charge(self.edit.work >> 3)
+        self.edit.work = 0
         if self.receiver >= 0:
             entity.set(self.receiver, self.edit.taken)
         return self.next

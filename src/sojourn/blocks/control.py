@@ -192,6 +192,7 @@ class ForEach(Block):
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         collection = share(self.collection.value(sim, entity))
         if isinstance(collection, Record):
+            sim.charge(len(collection.fields))
             collection = array_of(list(collection.names()))
         if not isinstance(collection, Array):
             if collection == 0.0:

@@ -44,5 +44,7 @@ class Print(Block):
         self.values = values
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
-        sim.write_log(" ".join([to_text(value.value(sim, entity)) for value in self.values]))
+        line = " ".join([to_text(value.value(sim, entity)) for value in self.values])
+        sim.charge(len(line) >> 4)
+        sim.write_log(line)
         return self.next

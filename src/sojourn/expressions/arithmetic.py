@@ -13,6 +13,7 @@ from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import as_numbers, finite, number_text
 from sojourn.errors import Fault
 from sojourn.expressions.basic import Numeric
+from sojourn.expressions.edits import as_items
 
 
 class Binary(Numeric):
@@ -65,6 +66,8 @@ class Power(Binary):
         exponent = number_of(self.right, sim, entity)
         if exponent == 2.0:
             return finite(base * base)
+        if exponent < 0.0:
+            _divisor(base)
         try:
             return math.pow(base, exponent)
         except OverflowError:
@@ -75,17 +78,19 @@ class Power(Binary):
 
 @final
 class Round(Binary):
-    """Halves go away from zero, as on paper: round(2.5) is 3 and round(1.005,2) is 1.01."""
-
     def number(self, sim: Simulation, entity: Entity) -> float:
-        number = number_of(self.left, sim, entity)
-        digits = max(-300.0, min(300.0, floor(number_of(self.right, sim, entity))))
-        scale = math.pow(10.0, math.fabs(digits))
-        scaled = math.fabs(number) * scale if digits >= 0.0 else math.fabs(number) / scale
-        if scaled >= 1e15:
-            return number
-        rounded = math.copysign(floor(scaled * (1.0 + 2.3e-16) + 0.5), number) + 0.0
-        return rounded / scale if digits >= 0.0 else rounded * scale
+        return rounded(number_of(self.left, sim, entity), number_of(self.right, sim, entity))
+
+
+def rounded(number: float, decimals: float) -> float:
+    """Halves go away from zero, as on paper: round(2.5) is 3 and round(1.005,2) is 1.01."""
+    digits = max(-300.0, min(300.0, floor(decimals)))
+    scale = math.pow(10.0, math.fabs(digits))
+    scaled = math.fabs(number) * scale if digits >= 0.0 else math.fabs(number) / scale
+    if scaled >= 1e15:
+        return number
+    whole = math.copysign(floor(scaled * (1.0 + 2.3e-16) + 0.5), number) + 0.0
+    return whole / scale if digits >= 0.0 else finite(whole * scale)
 
 
 def floor(number: float) -> float:
@@ -141,7 +146,7 @@ class Extreme(Numeric):
     def number(self, sim: Simulation, entity: Entity) -> float:
         operands = self.operands
         if len(operands) == 1:
-            numbers = as_numbers(operands[0].value(sim, entity))
+            numbers = as_numbers(as_items(operands[0].value(sim, entity)))
             sim.charge(len(numbers))
             if not numbers:
                 raise Fault("an empty array has no least or greatest item")

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from sojourn.engine.conversion import equal
 from sojourn.engine.values import (
     Array,
+    Container,
     Record,
     array_of,
     as_array,
@@ -32,19 +33,30 @@ _SHIFT: Final = 5
 _MERGE: Final = 6
 
 
-def _is_unset(value: object) -> bool:
+def is_unset(value: object) -> bool:
     """Variables start at 0, which serves as an empty array or object."""
     return isinstance(value, float) and value == 0.0
 
 
-def pushed(current: object, item: object) -> Array:
-    return (array_of([]) if _is_unset(current) else as_array(current)).pushed(item)
+def as_items(value: object) -> Array:
+    return array_of([]) if is_unset(value) else as_array(value)
+
+
+def bulk(value: object) -> i64:
+    """About how many steps it is worth to go through the value's top level."""
+    if isinstance(value, Array):
+        return value.length
+    if isinstance(value, Record):
+        return len(value.fields)
+    return len(value) >> 4 if isinstance(value, str) else 0
 
 
 def merged(current: object, addition: object) -> object:
     """`current` with the keys or the items of `addition`: itself, unless it is shared."""
-    if _is_unset(current):
-        return share(addition)
+    if is_unset(addition):
+        return current
+    if is_unset(current):
+        return share(addition if isinstance(addition, Array) else as_record(addition))
     if isinstance(current, Array):
         for item in as_array(addition).elements():
             current = current.pushed(item)
@@ -71,6 +83,8 @@ def _without_key(current: object, key: object) -> object:
 
 
 def _without(current: object, unwanted: object) -> object:
+    if is_unset(current):
+        return current
     if not isinstance(current, Array):
         return _without_key(current, unwanted)
     for at in range(current.start, current.stop):
@@ -85,6 +99,8 @@ class Edit:
         self.method: i64 = METHODS.index(method)
         # What the last pop or shift took.
         self.taken: object = 0.0
+        # The items that have been copied or searched, for the caller to charge.
+        self.work: i64 = 0
 
     def along(self, current: object, keys: list[object], depth: i64, operand: object) -> object:
         """`current`, edited at the path `keys[depth:]`. Containers on the path are copied if they are shared."""
@@ -92,13 +108,16 @@ class Edit:
             return self._apply(current, operand)
         key = keys[depth]
         if operand is None and self.method > _MERGE and depth == len(keys) - 1:
+            self.work += bulk(current) if isinstance(current, Container) and current.shared else 0
             return _without_key(current, key)
+        if isinstance(current, Container) and current.shared:
+            self.work += bulk(current)
         if isinstance(current, Array):
             array = current.own()
             at = array.place_of(as_number(key))
             array.items[at] = self.along(array.items[at], keys, depth + 1, operand)
             return array
-        if _is_unset(current) and isinstance(key, str):
+        if is_unset(current) and isinstance(key, str):
             current = Record({}, {})
         if not isinstance(current, Record):
             raise wrong_type("an array or object", current)
@@ -116,11 +135,18 @@ class Edit:
         if method == _DEC:
             return finite(as_number(current) - as_number(operand))
         if method == _PUSH:
-            return pushed(current, operand)
+            array = as_items(current)
+            if array.stop != len(array.items):
+                self.work += array.length
+            return array.pushed(operand)
         if method in (_POP, _SHIFT):
-            if _is_unset(current) or as_array(current).length == 0:
+            array = as_items(current)
+            if array.length == 0:
                 raise Fault(f"there is nothing to {METHODS[method]}: the array is empty", "test its LENGTH first")
-            array = as_array(current)
             self.taken = share(array.items[array.start if method == _SHIFT else array.stop - 1])
             return array.without_end(method == _SHIFT)
-        return merged(current, operand) if method == _MERGE else _without(current, operand)
+        if method == _MERGE:
+            self.work += bulk(operand) + (bulk(current) if isinstance(current, Container) and current.shared else 0)
+            return merged(current, operand)
+        self.work += bulk(current) if not isinstance(current, Record) or current.shared else 0
+        return _without(current, operand)

@@ -12,13 +12,13 @@ from mypy_extensions import i64
 from sojourn.engine import limits
 from sojourn.engine.block import Expression
 from sojourn.engine.conversion import equal, from_python, to_python, to_text
+from sojourn.engine.decimals import add
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import (
     Array,
     Record,
     array_of,
-    as_array,
     as_name,
     as_number,
     as_numbers,
@@ -33,16 +33,11 @@ from sojourn.engine.values import (
     wrong_type,
 )
 from sojourn.errors import Fault
+from sojourn.expressions.arithmetic import rounded
 from sojourn.expressions.basic import Numeric
-from sojourn.expressions.edits import merged, pushed
+from sojourn.expressions.edits import as_items, bulk, is_unset, merged
 
-_NUMBER: Final = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-
-
-def _size(value: object) -> i64:
-    if isinstance(value, Array):
-        return value.length
-    return len(value) >> 4 if isinstance(value, str) else 0
+_NUMBER: Final = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
 @final
@@ -57,7 +52,8 @@ class Apply(Expression):
         values = [operand.value(sim, entity) for operand in self.operands]
         result = self.function(*values)
         if self.linear:
-            sim.charge(_size(values[0]) + _size(result))
+            # Looking up a key takes no longer in a large object.
+            sim.charge((0 if isinstance(values[0], Record) else bulk(values[0])) + bulk(result))
         return result
 
 
@@ -108,10 +104,11 @@ def _joined(texts: list[str], separator: str) -> str:
 
 
 def concat(*values: object) -> object:
-    if not isinstance(values[0], Array):
+    used = [value for value in values if not is_unset(value)]
+    if not used or not isinstance(used[0], Array):
         return _joined([to_text(value) for value in values], "")
-    check_length(sum([as_array(value).length for value in values]))
-    return array_of([item for value in values for item in as_array(value).elements()])
+    check_length(sum([as_items(value).length for value in values]))
+    return array_of([item for value in values for item in as_items(value).elements()])
 
 
 def merge(*values: object) -> object:
@@ -122,11 +119,11 @@ def merge(*values: object) -> object:
 
 
 def push(array: object, item: object) -> object:
-    return pushed(share(array), item)
+    return as_items(share(array)).pushed(item)
 
 
 def keys(record: object) -> object:
-    return array_of(list(as_record(record).names()))
+    return array_of([] if is_unset(record) else list(as_record(record).names()))
 
 
 def has(collection: object, wanted: object) -> object:
@@ -134,19 +131,17 @@ def has(collection: object, wanted: object) -> object:
         return float(fold(as_name(wanted)) in collection.fields)
     if isinstance(collection, str):
         return float(as_text(wanted) in collection)
-    if isinstance(collection, float) and collection == 0.0:
-        return 0.0
-    return float(any(equal(item, wanted) for item in as_array(collection).elements()))
+    return float(any(equal(item, wanted) for item in as_items(collection).elements()))
 
 
 def slice_of(whole_value: object, start: object, stop: object = None) -> object:
-    length = len(whole_value) if isinstance(whole_value, str) else as_array(whole_value).length
+    length = len(whole_value) if isinstance(whole_value, str) else as_items(whole_value).length
     first = whole(as_number(start), "a slice's start", -9e15)
     last = length if stop is None else whole(as_number(stop), "a slice's end", -9e15)
     first, last, _ = slice(first, last).indices(length)
     if isinstance(whole_value, str):
         return whole_value[first:last]
-    array = as_array(share(whole_value))
+    array = as_items(share(whole_value))
     return Array(array.items, array.start + first, array.start + max(first, last))
 
 
@@ -159,7 +154,7 @@ def _sort_key(item: object, key: object) -> Any:
 
 
 def sort(array: object, key: object = None) -> object:
-    items = as_array(array).elements()
+    items = as_items(array).elements()
     ranks = [_sort_key(item, key) for item in items]
     kind = str if ranks and isinstance(ranks[0], str) else float
     for rank in ranks:
@@ -170,20 +165,20 @@ def sort(array: object, key: object = None) -> object:
 
 def total(array: object) -> object:
     try:
-        return math.fsum(as_numbers(array))
+        return math.fsum(as_numbers(as_items(array)))
     except OverflowError:
         return finite(math.inf)
 
 
 def mean(array: object) -> object:
-    count = as_array(array).length
+    count = as_items(array).length
     if count == 0:
         raise Fault("an empty array has no mean", "test its LENGTH first")
     return as_number(total(array)) / float(count)
 
 
 def column(rows: object, key: object) -> object:
-    return array_of([_sort_key(row, key) for row in as_array(rows).elements()])
+    return array_of([_sort_key(row, key) for row in as_items(rows).elements()])
 
 
 def numbers_from(first: object, last: object, step: object = 1.0) -> object:
@@ -194,13 +189,11 @@ def numbers_from(first: object, last: object, step: object = 1.0) -> object:
     steps = (as_number(last) - start) / stride + 1e-9
     count = 0 if steps < 0.0 else i64(min(steps, 1e15)) + 1
     check_length(count)
-    if start == float(i64(start % 1e15)) and stride == float(i64(stride % 1e15)):
-        return array_of([start + float(at) * stride for at in range(count)])
-    return array_of([float(format(start + float(at) * stride, ".15g")) for at in range(count)])
+    return array_of([finite(add(start, float(at) * stride)) for at in range(count)])
 
 
 def join(array: object, separator: object = ", ") -> object:
-    return _joined([to_text(item) for item in as_array(array).elements()], as_text(separator))
+    return _joined([to_text(item) for item in as_items(array).elements()], as_text(separator))
 
 
 def split(text: object, separator: object = None) -> object:
@@ -212,12 +205,13 @@ def split(text: object, separator: object = None) -> object:
 def to_number(value: object) -> object:
     if isinstance(value, float):
         return value
-    if not _NUMBER.fullmatch(as_text(value).strip()[:400]):
+    if not _NUMBER.fullmatch(as_text(value).strip()):
         raise wrong_type("a number, written with a decimal point and no separators,", value)
-    return finite(float(as_text(value)))
+    return finite(float(as_text(value).strip()))
 
 
 def text(value: object, decimals: object = None) -> object:
     if decimals is None:
         return to_text(value)
-    return format(as_number(value), f".{min(whole(as_number(decimals), 'the number of decimals'), 30)}f")
+    digits = min(whole(as_number(decimals), "the number of decimals"), 30)
+    return format(rounded(as_number(value), float(digits)), f".{digits}f")

@@ -13,6 +13,7 @@ from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import type_name
 from sojourn.errors import Fault
 from sojourn.expressions.basic import Logical
+from sojourn.expressions.edits import bulk
 
 # A relation is the set of outcomes that satisfy it.
 _LESS: Final = 1
@@ -44,6 +45,8 @@ def relates(relation: i64, number: float, value: object, right: Expression, sim:
         other = right.peek(sim, entity)
     if number == number and other == other:
         return numbers_relate(relation, number, other)
+    if other != other:
+        sim.charge(bulk(value))
     return values_relate(
         relation, number if number == number else value, other if other == other else right.value(sim, entity)
     )
@@ -76,6 +79,7 @@ class Chain(Logical):
         left = self.operands[0].value(sim, entity)
         for at, relation in enumerate(self.relations):
             right = self.operands[at + 1].value(sim, entity)
+            sim.charge(bulk(left))
             if not values_relate(relation, left, right):
                 return False
             left = right

@@ -47,6 +47,7 @@ class Template(Expression):
         text = ""
         for part in self.parts:
             text = checked_text(text + to_text(part.value(sim, entity)))
+        sim.charge(len(text) >> 6)
         return text
 
 

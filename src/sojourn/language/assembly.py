@@ -22,6 +22,7 @@ from sojourn.language.binding import Context, Statement
 from sojourn.language.linking import Flow
 from sojourn.language.scope import Scope
 from sojourn.language.syntax import static_name
+from sojourn.language.timers import endless_timer
 from sojourn.resources.facility import Facility
 from sojourn.running.setup import Setup
 
@@ -68,15 +69,16 @@ class Assembler:
         for statement in self.program.statements:
             if not statement.spec.is_block:
                 self.carry_out_once(statement)
-        sim.components = {
-            key: sim.components[key] for key in symbols.components if key in sim.components
-        } | sim.components
+        # As declared, but agents first: what starts after them can read their ids.
+        order = sorted(symbols.components, key=lambda key: symbols.components[key].kind != "agent")
+        sim.components = {key: sim.components[key] for key in order if key in sim.components} | sim.components
         for statement in blocks:
             if len(self.errors) > limits.ERRORS_SHOWN:
                 return self.setup
             self._block(statement)
         for flow in self._flows.values():
             flow.finish()
+        self.setup.endless = self.setup.endless or endless_timer(self.program.statements, symbols)
         return self.setup
 
     def ranked(self, place: str) -> str:

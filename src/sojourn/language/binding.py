@@ -63,6 +63,11 @@ class Statement:
                 yield self.spec.options[name], node
 
 
+def starts_a_statement(piece: Piece) -> bool:
+    start = _START.match(piece.code)
+    return start is not None and start[1].upper() in STATEMENTS and not piece.code[start.end() :].startswith(":")
+
+
 def bind(piece: Piece, context: Context, errors: list[Diagnostic]) -> Statement | None:
     """None if it is not even clear which statement was meant."""
     problem = piece.problem

@@ -41,11 +41,38 @@ def _sections(statements: list[Statement]) -> list[list[Statement]]:
     return sections
 
 
+def _callee(statement: Statement) -> str | None:
+    """The plain name of the procedure that a CALL names outright."""
+    name = static_name(statement.nodes.get("procedure")) if statement.spec.verb == "CALL" else None
+    return name and fold(name.rpartition(".")[2])
+
+
+def _procedures_with_resources(sections: list[list[Statement]]) -> set[str]:
+    """By plain name, those that use a resource or call one that does. Only a call of these places other blocks."""
+    callers: dict[str, list[str]] = {}
+    pending: list[str] = []
+    for head, *body in sections:
+        if head.spec.role == "procedure":
+            name = fold(static_name(head.nodes.get("name")) or "")
+            for statement in body:
+                if callee := _callee(statement):
+                    callers.setdefault(callee, []).append(name)
+                elif _subject(statement, True):
+                    pending.append(name)
+    found: set[str] = set()
+    while pending:
+        found.add(pending[-1])
+        pending += callers.pop(pending.pop(), [])
+    return found
+
+
 def identify(statements: list[Statement]) -> None:
     ranks: Counter[str] = Counter()
-    for section in _sections(statements):
+    sections = _sections(statements)
+    placing = {None, *_procedures_with_resources(sections)}
+    for section in sections:
         head = section[0]
-        landmarks = [_subject(statement, True) for statement in section]
+        landmarks = [_subject(statement, True) if _callee(statement) in placing else "" for statement in section]
         owner = head.nodes.get("name") if head.spec.role == "procedure" else None
         # Before the first resource, the nearest is the first; after it, the last one passed.
         nearest = next(filter(None, landmarks), "")

@@ -10,13 +10,13 @@ from sojourn.engine.values import fold
 from sojourn.expressions.basic import Constant
 from sojourn.expressions.structures import Template
 from sojourn.language.catalogue import FORMS, Form
-from sojourn.language.parser import SyntaxFault, parse_expression
+from sojourn.language.parser import NAME_PART, SyntaxFault, parse_expression
 from sojourn.language.syntax import Dollar, Node, Text, Word
 
 if TYPE_CHECKING:
     from sojourn.language.scope import Scope
 
-_NAME = re.compile(r"[^\W\d][\w\u0300-\u036f]{0,200}")
+_NAME = re.compile(rf"[^\W\d]{NAME_PART}{{0,200}}")
 
 
 def interpolated(scope: Scope, node: Text) -> Expression:
@@ -47,7 +47,8 @@ def _form_at(scope: Scope, node: Text, before: str, after: int) -> tuple[Dollar,
     forms = [form for name, form in FORMS.items() if before.upper().endswith(name)]
     if not forms:
         return None
-    form = max(forms, key=lambda form: len(form.name))
+    # In "locX$i" the form is X, and not CX.
+    form = max(forms, key=lambda form: (before.endswith(form.name), len(form.name)))
     if form.takes != "nothing" and text.startswith("(", after):
         return _bracketed(scope, node, form, after)
     word = _NAME.match(text, after)

@@ -18,6 +18,7 @@ from sojourn.language.catalogue import STATEMENTS
 from sojourn.language.symbols import Symbol, Symbols, fixed_start, visible_names
 from sojourn.language.syntax import Dollar, Index, Member, Node, Number, Text, split_path, static_name
 from sojourn.resources.facility import Facility
+from sojourn.resources.stock import Stock
 
 if TYPE_CHECKING:
     from sojourn.language.scope import Scope
@@ -34,8 +35,13 @@ class Target(NamedTuple):
 def imply_facility(symbols: Symbols, statement: Statement, node: Node) -> None:
     name = static_name(node)
     context = statement.context
-    if not name or "." in name or find_key(name, context.chain, symbols.components):
+    if not name or "." in name:
         return
+    # An outer context's undeclared facility is its own, wherever the INCLUDE stands.
+    for prefix in context.chain:
+        known = symbols.components.get(prefix + fold(name))
+        if known is not None and (known.statement is not None or prefix == context.chain[0]):
+            return
     if symbols.may_be_built(name, context):
         return
     full = context.prefix + name
@@ -104,6 +110,17 @@ def _undeclared(scope: Scope, node: Node, name: str, kinds: Sequence[str]) -> Fa
     names = visible_names(scope.symbols.components, scope.context, kinds)
     hint = did_you_mean(name, names, f"declare it: {verbs[0]} {{NAME:{name}}}" if verbs else "")
     return scope.fault(node, f"there is no {kinds[0] if kinds else 'resource or table'} called {name}", hint)
+
+
+def check_item(scope: Scope, resource: Reference, node: Node) -> None:
+    """Warns if the resource is a stock, and the item looks like a slip for one of its ITEMS."""
+    item, stock = static_name(node), resource.fixed
+    if not item or not isinstance(stock, Stock) or fold(item) in stock.shelves:
+        return
+    if meant := nearest(item, [shelf.item for shelf in stock.shelves.values()]):
+        message = f"{item} is not among the ITEMS of {stock.name}, so it starts at 0"
+        warning = Diagnostic(message, scope.fault(node, "").span, f"did you mean {meant}?", "warning")
+        scope.assembler.warnings.append(warning)
 
 
 def procedure(scope: Scope, node: Node) -> Procedure:

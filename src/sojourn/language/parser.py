@@ -16,7 +16,9 @@ from platformdirs import user_cache_path
 from sojourn.language import syntax
 from sojourn.language.syntax import Node, Parsed
 
-_SPELLINGS = {"and": "&&", "or": "||", "not": "!", "−": "-", "×": "*", "≤": "<=", "≥": ">=", "≠": "!="}
+_SPELLINGS = {"and": "&&", "or": "||", "not": "!", "−": "-", "–": "-", "×": "*", "≤": "<=", "≥": ">=", "≠": "!="}
+# Python's \w lacks the marks that accents, and the vowels of Indian and other scripts, are written with.
+NAME_PART = r"[\w\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0eff]"
 _ESCAPE = re.compile(r'\\(["\\n])')
 _HINTS = {
     "=": "compare with ==; give an option its value with a colon, and a variable with ASSIGN name,value",
@@ -28,7 +30,7 @@ _HINTS = {
     "&": "write && or AND",
     "|": "write || or OR",
     "$": "write X$name for a savevalue, or P$name for a parameter",
-    "–": "type a plain minus sign: -",
+    "‘": 'text goes in double quotes: "like this"',
 }
 
 
@@ -131,7 +133,7 @@ def _parser() -> Lark:
     cached: str | bool = False
     with suppress(OSError):
         cached = str(user_cache_path("sojourn", ensure_exists=True) / f"grammar-{sys.implementation.cache_tag}")
-    grammar = Path(__file__).with_name("grammar.lark").read_text("utf-8")
+    grammar = Path(__file__).with_name("grammar.lark").read_text("utf-8").replace("<part>", NAME_PART)
     return Lark(grammar, parser="lalr", start=["statement", "expression"], transformer=_Builder(), cache=cached)
 
 

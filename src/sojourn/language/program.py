@@ -155,4 +155,10 @@ def _in_order(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
     )
     if len(ordered) <= limits.ERRORS_SHOWN:
         return ordered
-    return [*ordered[: limits.ERRORS_SHOWN], Diagnostic(f"stopped after the first {limits.ERRORS_SHOWN} errors")]
+    # Warnings must neither crowd out an error nor add up to one.
+    shown = [one for one in ordered if one.severity == "error"] or ordered
+    if len(shown) <= limits.ERRORS_SHOWN:
+        return shown
+    severity = shown[0].severity
+    last = Diagnostic(f"stopped after the first {limits.ERRORS_SHOWN} {severity}s", severity=severity)
+    return [*shown[: limits.ERRORS_SHOWN], last]

@@ -10,7 +10,7 @@ from sojourn.files.access import Access
 from sojourn.files.errors import FileError
 from sojourn.files.text import read_text
 from sojourn.language import limits
-from sojourn.language.binding import Context, Statement, bind
+from sojourn.language.binding import Context, Statement, bind, starts_a_statement
 from sojourn.language.splitting import split
 from sojourn.language.syntax import Text, static_name
 
@@ -37,9 +37,14 @@ class Reader:
             self._give_up(
                 Diagnostic(f"{source.name} makes the model too long: it may have {limits.STATEMENTS:,} statements")
             )
+        unclosed = False
         for piece in split(source):
             if self.gave_up:
                 break
+            # The further lines of a statement with a wrong bracket are no errors of their own.
+            if unclosed and not starts_a_statement(piece):
+                continue
+            unclosed = piece.problem is not None
             statement = bind(piece, context, self.errors)
             if statement is not None:
                 self.statements.append(statement)

@@ -10,7 +10,7 @@ from sojourn.errors import Diagnostic, Source, Span
 from sojourn.language import limits
 
 _LANDMARK = re.compile(
-    r"""(?P<text>"(?:\\.|[^"\\\n])*"|[“„][^“”"\n]*[”“"])"""
+    r"""(?P<text>"(?:\\.|[^"\\\n])*"|[“„”][^“”"\n]*[”“"])"""
     r"|(?P<comment>;[^\n]*|/\*.*?\*/)|(?P<unclosed>/\*)|(?P<opens>[(\[{])|(?P<closes>[)\]}])|(?P<newline>\n|\Z)",
     re.DOTALL,
 )

@@ -13,6 +13,12 @@ from sojourn.errors import Span
 
 
 @final
+class _Relay(Subject):
+    def hear(self, sim: Simulation) -> None:
+        self.announce(sim)
+
+
+@final
 class Followed:
     def __init__(self, expression: Expression) -> None:
         self.expression = expression
@@ -25,12 +31,17 @@ class Followed:
         self.opaque = False
         # What it reads that changes with time alone, other than by a threshold; "" for nothing.
         self.drifts = ""
+        # All that one NEW block makes share one watcher.
+        self._relay: _Relay | None = None
 
     def follow(self, sim: Simulation, listener: Subject) -> None:
         for subject in self.subjects:
             subject.subscribe(listener)
         if self.opaque:
-            sim.watch(Poller(listener))
+            if self._relay is None:
+                self._relay = _Relay("")
+                sim.watch(Poller(self._relay))
+            self._relay.subscribe(listener)
 
     def number(self, sim: Simulation, entity: Entity, listener: Subject | None, span: Span | None) -> float:
         """The value now. The listener subscribes to whatever is found by name on the way."""

@@ -50,6 +50,7 @@ class Plotter(Component):
         self.tally = Tally()
         self.last_time: float = 0.0
         self.last: float = 0.0
+        self.hearing = False
 
     def start(self, sim: Simulation) -> None:
         followed = self.followed
@@ -65,7 +66,11 @@ class Plotter(Component):
         if self.followed is not None:
             value = self.followed.number(sim, sim.nobody, self, self.span)
             if value != self.last or self.count == 0:
+                if self.hearing:
+                    raise Fault(f"the EXPRESSION of plotter {self.name} depends on itself", span=self.span)
+                self.hearing = True
                 self.plot(sim, value)
+                self.hearing = False
 
     def plot(self, sim: Simulation, value: float) -> None:
         if self.count % self.stride == 0:

@@ -23,7 +23,7 @@ class Restroom(Passage):
     def wake(self, sim: Simulation, waker: Entity, most: i64, where: Expression | None, only: Entity | None) -> i64:
         """Wakes up to `most` sleepers in their order, of those that match. Returns how many it woke."""
         woken: i64 = 0
-        if where is None and only is None:
+        if where is None and only is None and self.queue.key is None:
             while woken < most:
                 request = self.queue.first(sim)
                 if request is None:
@@ -67,11 +67,13 @@ class Restroom(Passage):
             request = request.next if only is None else None
         if listed_in_order:
             return found
-        chosen: list[Request] = []
-        while found and len(chosen) < most:
-            chosen.append(self.queue.best_of(sim, found))
-            found.remove(chosen[-1])
-        return chosen
+        key, stream = self.queue.key, self.queue.stream
+        ranks: list[float] = []
+        if key is not None:
+            ranks = [key.number(sim, one.entity) for one in found]
+        elif stream is not None:
+            ranks = [stream.draw() for _ in found]
+        return [found[at] for at in sorted(range(len(found)), key=ranks.__getitem__)[:most]]
 
     def reset(self, sim: Simulation) -> None:
         super().reset(sim)

@@ -43,7 +43,8 @@ class Counter(Resource):
 
     def grant(self, sim: Simulation, entity: Entity, amount: float) -> None:
         self.moved = add(self.moved, amount)
-        change = amount if self.inward else -min(amount, self.level.value)
+        # Taking all but a rounding error takes all, so that empty reads exactly 0.
+        change = amount if self.inward else -amount if amount * SLACK < self.level.value else -self.level.value
         self.level.set(sim.now, finite(add(self.level.value, change)))
         self.stock.total.set(sim.now, max(0.0, add(self.stock.total.value, change)))
         if self.inward:
@@ -97,10 +98,13 @@ class Stock(Component):
             shelf = self.shelves.get(fold(item))
             if shelf is None:
                 sim.count_part()
-                shelf = Shelf(self, item, Level(self.total.since), self.total.since)
+                shelf = self._empty_shelf(item)
                 self.shelves[fold(item)] = shelf
             self._by_spelling[item] = shelf
         return shelf
+
+    def _empty_shelf(self, item: str) -> Shelf:
+        return Shelf(self, item, Level(self.total.since), self.total.since)
 
     def move(self, sim: Simulation, entity: Entity, item: str, amount: float, inward: bool) -> bool:
         """Brings in or takes out. Returns whether that is done; if not, the entity is woken when it is."""
@@ -167,7 +171,9 @@ class Stock(Component):
     def inspect(self, sim: Simulation, entity: Entity, what: str, argument: object) -> object:
         if argument is None:
             return self.measure(sim, what)
-        shelf = self.shelf(sim, as_name(argument))
+        item = as_name(argument)
+        # Reading an item must not add it to the results.
+        shelf = self._by_spelling.get(item) or self.shelves.get(fold(item)) or self._empty_shelf(item)
         if what == "level":
             return shelf.level.value
         return self.read_figure(_shelf_figures(shelf, sim.now), what)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from sojourn.engine import limits
@@ -15,8 +15,9 @@ from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.sketch import Distribution, Sketch, count_below
 from sojourn.engine.statistics import Tally
-from sojourn.engine.values import as_number, number_text, whole
+from sojourn.engine.values import as_number, finite, number_text, whole
 from sojourn.errors import Fault
+from sojourn.expressions.arithmetic import floor
 from sojourn.resources.following import Followed
 
 _QUANTILES: Final = (
@@ -29,10 +30,19 @@ _QUANTILES: Final = (
     ("p99", 0.99),
 )
 _CHOSEN_BINS: Final = 12.0
+_SKETCH_STEPS: Final = 2000
+_LARGEST: Final = 1e100
+
+
+def _measurable(value: float) -> float:
+    """Squares of larger values would overflow."""
+    if math.fabs(value) > _LARGEST:
+        raise Fault(f"a table takes values up to {number_text(_LARGEST)} in size, not {number_text(value)}")
+    return value
 
 
 def bin_edges(low: float, width: float, bins: float) -> list[float]:
-    if width <= 0.0:
+    if width < 1e-300:
         raise Fault(f"a table's WIDTH must be positive, not {number_text(width)}")
     if whole(bins, "a table's BINS", 1.0) > limits.TABLE_BINS:
         raise Fault(f"a table may have at most {limits.TABLE_BINS:,} bins")
@@ -58,9 +68,9 @@ def _chosen_edges(
         if most <= least or (width < 1.0 and all(value % 1.0 == 0.0 for value in distribution.highs)):
             width = max(width, 1.0)
     if low is None:
-        low = add(0.0, width * float(math.floor(least / width + 1e-9)))
+        low = add(0.0, width * floor(least / width + 1e-9)) if math.fabs(least) < width * 1e15 else least
     if bins is None:
-        bins = float(min(max(1, math.floor((most - low) / width + 1e-9) + 1), 200))
+        bins = min(max(1.0, floor((most - low) / width + 1e-9) + 1.0), 200.0)
     return bin_edges(low, width, bins)
 
 
@@ -69,8 +79,8 @@ class Table(Component):
         self, name: str, low: float | None = None, width: float | None = None, bins: float | None = None
     ) -> None:
         super().__init__(name, "table", "tables")
-        self.low = low
-        self.width = width
+        self.low = None if low is None else _measurable(low)
+        self.width = None if width is None else _measurable(width)
         self.bins = bins
         self.tally = Tally()
         self.sketch = Sketch()
@@ -78,14 +88,23 @@ class Table(Component):
         # With LOW and WIDTH given, the bins are counted exactly: below the first edge, each bin, and the rest.
         self.edges = vec[float]()
         self.binned = vec[float]()
+        # The values that the model asks BELOW about, and the exact weight at or below each.
+        self.limits = vec[float]()
+        self.within = vec[float]()
         bin_edges(0.0, 1.0 if width is None else width, 1.0 if bins is None else bins)
         if width is not None and (low is not None or bins is not None):
             self.edges = vec[float](bin_edges(low or 0.0, width, 20.0 if bins is None else bins))
             self.binned = vec[float]([0.0] * (len(self.edges) + 1))
 
+    def expect_limit(self, limit: float) -> None:
+        """Called before the run. The sketch cannot tell how much weight lies exactly on a limit."""
+        if limit not in list(self.limits):
+            self.limits = append(self.limits, limit)
+            self.within = append(self.within, 0.0)
+
     def tabulate(self, sim: Simulation, value: float) -> None:
+        self.add(_measurable(value), 1.0)
         self.count += 1
-        self.add(value, 1.0)
         self.announce(sim)
 
     def add(self, value: float, weight: float) -> None:
@@ -93,10 +112,16 @@ class Table(Component):
         self.sketch.add(value, weight)
         if len(self.edges) > 0:
             self.binned[count_below(self.edges, value, True)] += weight
+        for at in range(i64(len(self.limits))):
+            if value <= self.limits[at]:
+                self.within[at] += weight
 
     def as_of(self, sim: Simulation) -> Table:
         """The table with everything up to now in it."""
         return self
+
+    def tally_as_of(self, sim: Simulation) -> Tally:
+        return self.tally
 
     def degrees_lost(self) -> float:
         return 1.0
@@ -106,12 +131,19 @@ class Table(Component):
         self.sketch = Sketch()
         self.count = 0
         self.binned = vec[float]([0.0] * len(self.binned))
+        self.within = vec[float]([0.0] * len(self.within))
 
     def measure(self, sim: Simulation, what: str) -> float:
         if what == "count":
             return float(self.count)
+        tally = self.tally_as_of(sim)
         if what == "mean":
-            return self.as_of(sim).tally.mean()
+            return finite(tally.mean())
+        if what == "std":
+            return finite(tally.deviation(self.degrees_lost()) or 0.0)
+        if what in ("min", "max") and tally.weight > 0.0:
+            return tally.least if what == "min" else tally.most
+        sim.charge(_SKETCH_STEPS)
         return super().measure(sim, what)
 
     def inspect(self, sim: Simulation, entity: Entity, what: str, argument: object) -> object:
@@ -123,6 +155,9 @@ class Table(Component):
         table = self.as_of(sim)
         if table.tally.weight == 0.0:
             return 0.0
+        for at in range(i64(len(table.limits))):
+            if what == "below" and table.limits[at] == point:
+                return table.within[at] / table.tally.weight
         distribution = table.sketch.distribution()
         sim.charge(len(distribution.lows))
         if what == "quantile":
@@ -170,7 +205,7 @@ class FollowingTable(Table):
 
     def start(self, sim: Simulation) -> None:
         self.followed.follow(sim, self)
-        self.current = self.followed.number(sim, sim.nobody, self, self.span)
+        self.current = _measurable(self.followed.number(sim, sim.nobody, self, self.span))
         self.reset(sim)
 
     def tabulate(self, sim: Simulation, value: float) -> None:
@@ -182,7 +217,7 @@ class FollowingTable(Table):
             if sim.now > self.since:
                 self.add(self.current, sim.now - self.since)
                 self.count += 1
-            self.current = value
+            self.current = _measurable(value)
             self.since = sim.now
 
     def as_of(self, sim: Simulation) -> Table:
@@ -194,8 +229,17 @@ class FollowingTable(Table):
         table.sketch = self.sketch.copy()
         table.edges = self.edges
         table.binned = self.binned[:]
+        table.limits = self.limits
+        table.within = self.within[:]
+        sim.charge(_SKETCH_STEPS)
         table.add(self.current, sim.now - self.since)
         return table
+
+    def tally_as_of(self, sim: Simulation) -> Tally:
+        tally = self.tally.copy()
+        if sim.now > self.since:
+            tally.add(self.current, sim.now - self.since)
+        return tally
 
     def degrees_lost(self) -> float:
         return 0.0

@@ -116,7 +116,11 @@ class Run:
         sim.events.now = max(sim.now, limit)
         if self.warming and limit == self.warmup:
             self.warming = False
+            sim.active = sim.nobody
             sim.reset_statistics()
+            # What follows a statistic must hear that it is 0 again.
+            for component in list(sim.components.values()):
+                component.announce(sim)
         return self._end("until") if limit == self.until else limit == to
 
     def _end(self, reason: str) -> bool:

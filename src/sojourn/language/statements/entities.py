@@ -78,10 +78,7 @@ def waitfor(a: Arguments) -> Block:
     new=True,
 )
 def timer(a: Arguments) -> Component:
-    setup = a.assembler.setup
-    setup.can_move = True
-    if "TIMER.stop" not in a.assembler.program.verbs:
-        setup.endless = setup.endless or a.statement.span
+    a.assembler.setup.can_move = True
     return Timer(a.name, a["INTERVAL"], a["FIRST"], a["TRIGGER"])
 
 

@@ -14,6 +14,7 @@ from sojourn.language import naming
 from sojourn.language.catalogue import FORMS, Builder, Form, properties_of
 from sojourn.language.scope import Scope
 from sojourn.language.syntax import Dollar, Node, split_path, static_name
+from sojourn.resources.table import Table
 
 
 def form(name: str, usage: str, takes: Any, help: str, counts: tuple[int, ...]) -> Callable[[Builder], Builder]:
@@ -122,5 +123,14 @@ def component_property(scope: Scope, node: Dollar) -> Expression:
     weighted = symbol and symbol.statement and symbol.kind == "table" and "EXPRESSION" in symbol.statement.nodes
     scope.note(personal=symbol is None or symbol.kind == "fsm", drifts=name if found.drifts or weighted else "")
     if further or not found.is_number:
-        return access.Inspect(reference, name.lower(), scope.words(further[0]) if further else None)
+        argument = scope.words(further[0]) if further else None
+        if (
+            name == "BELOW"
+            and isinstance(reference.fixed, Table)
+            and isinstance(argument, Constant | access.ReadVariable)
+        ):
+            reference.fixed.expect_limit(argument.peek(scope.sim, scope.sim.nobody))
+        if further:
+            naming.check_item(scope, reference, further[0])
+        return access.Inspect(reference, name.lower(), argument)
     return access.Measure(reference, name.lower())

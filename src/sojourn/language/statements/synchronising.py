@@ -7,13 +7,11 @@ import math
 from sojourn.blocks.signalling import MoveStock, Pass, Signal, WaitCheck, Wake
 from sojourn.engine.block import Block
 from sojourn.engine.component import Component
-from sojourn.engine.values import as_name, as_number, as_record, fold
-from sojourn.errors import Diagnostic, nearest
-from sojourn.language import kinds
+from sojourn.engine.values import as_name, as_number, as_record
+from sojourn.language import kinds, naming
 from sojourn.language.arguments import Arguments
 from sojourn.language.catalogue import Field, Property, block, command
 from sojourn.language.statements import common
-from sojourn.language.syntax import static_name
 from sojourn.resources.conditions import Conditions
 from sojourn.resources.restroom import Restroom
 from sojourn.resources.state_machine import StateMachine
@@ -154,11 +152,7 @@ _MOVED = (
 @block("STOCKOUT", "Takes goods from a stock, waiting until there are enough.", *_MOVED)
 @block("STOCKIN", "Brings goods into a stock, waiting until there is room.", *_MOVED)
 def move_stock(a: Arguments) -> Block:
-    item, known = static_name(a.statement.nodes["item"]), a["resource"].fixed
-    items = [shelf.item for shelf in known.shelves.values()] if known else []
-    if item and fold(item) not in map(fold, items) and (meant := nearest(item, items)):
-        message = f"{item} is not among the ITEMS of {known.name}, so it starts at 0"
-        a.assembler.warnings.append(Diagnostic(message, a.fault("item", "").span, f"did you mean {meant}?", "warning"))
+    naming.check_item(a.scope, a["resource"], a.statement.nodes["item"])
     return common.patient(MoveStock(a["resource"], a["item"], a["amount"], a.statement.spec.verb == "STOCKIN"), a)
 
 
