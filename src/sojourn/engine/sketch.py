@@ -15,7 +15,7 @@ from mypy_extensions import i64
 
 _EXACT_VALUES: Final = 2048
 _BUCKETS: Final = 4096.0
-_FINEST: Final = 16777216.0
+_FINEST: Final = 68719476736.0
 _COARSEST: Final = 128.0
 _LOG_OFFSET: Final = 750.0
 

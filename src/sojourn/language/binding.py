@@ -31,7 +31,7 @@ class Context:
 class Statement:
     """`nodes` holds what was written, by field name; a repeated operand's values are in `rest`."""
 
-    __slots__ = ("broken", "context", "identity", "nodes", "place", "rest", "span", "spec")
+    __slots__ = ("broken", "context", "identity", "near", "nodes", "place", "rest", "span", "spec")
 
     def __init__(self, spec: Spec, span: Span, context: Context) -> None:
         self.spec = spec
@@ -44,6 +44,8 @@ class Statement:
         # Where it stands, in terms that survive edits elsewhere; `identity` adds its rank among its like.
         self.place = ""
         self.identity = ""
+        # The nearest resource, where `place` names a variable or a table instead.
+        self.near = ""
 
     def span_of(self, node: Node) -> Span:
         return Span(self.span.source, self.span.start + node.start, self.span.start + node.end)

@@ -84,6 +84,7 @@ def identify(statements: list[Statement]) -> None:
             else:
                 verb = statement.spec.verb.upper().replace("ENDGENERATE", "TERMINATE")
                 subject = _subject(statement, False) or nearest
+                statement.near = "" if subject == nearest or not nearest else f"@{nearest}"
                 statement.place = f"{context}{_label(owner) if owner else ''}/{verb}/{subject}"
             ranks[statement.place] += 1
             statement.identity = f"{statement.place}#{ranks[statement.place]}"
