@@ -55,3 +55,13 @@ def call(*arguments):
     if isinstance(status, str):
         return subprocess.CompletedProcess(line, 1, output.getvalue(), f"{errors.getvalue()}{status}\n")
     return subprocess.CompletedProcess(line, status, output.getvalue(), errors.getvalue())
+
+
+def script(blocks, commands="", **settings):
+    """The savevalues after one entity has gone through the blocks, starting at time 0."""
+    return values(f"{dedent(commands)}\nGENERATE 0,0,0,1\n{dedent(blocks)}\nTERMINATE", **settings)
+
+
+def log(text, **settings):
+    """What the model printed, as (time, text)."""
+    return [(line["time"], line["text"]) for line in run(text, **settings).log]
