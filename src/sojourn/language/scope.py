@@ -70,7 +70,7 @@ class Scope:
         statement = self.statement
         # The operands of a named block go by its name alone, as a Python model's distributions do.
         by_name = statement.spec.is_block and "NAME" in statement.nodes and self.field_name.islower()
-        return self.assembler.ranked(f"{statement.place}/{'' if by_name else self.field_name}/{what}")
+        return self.assembler.ranked(f"{statement.place}{statement.near}/{'' if by_name else self.field_name}/{what}")
 
     def followed(self, node: Node) -> Followed:
         followed = self.reads = Followed(Expression())
