@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any, final
@@ -43,7 +44,10 @@ class _Walk:
         if isinstance(value, str):
             return checked_text(str(value))
         if isinstance(value, float | Real):
-            return finite(float(value))
+            try:
+                return finite(float(value))
+            except OverflowError:
+                return finite(math.inf)
         if value is None:
             return ""
         if isinstance(value, Mapping):

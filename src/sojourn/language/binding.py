@@ -82,7 +82,11 @@ def bind(piece: Piece, context: Context, errors: list[Diagnostic]) -> Statement 
             problem = Diagnostic(fault.message, span, fault.hint)
     start = _START.match(piece.code)
     spec = STATEMENTS.get(start[1].upper()) if start else None
-    if start and spec is None:
+    apart = STATEMENTS.get(f"{start[1]}{start[2]}".upper()) if start and start[2] else None
+    if start and apart and not (spec and spec.operands):
+        span = Span(piece.span.source, piece.span.start, piece.span.start + start.end())
+        problem, spec = Diagnostic(f"{apart.verb} is one word", span, f"write {apart.verb}"), apart
+    elif start and spec is None:
         meant = nearest(start[1], [known.verb for known in STATEMENTS.values()])
         problem = _unknown_statement(piece, start, meant)
         spec = STATEMENTS.get(meant.upper())

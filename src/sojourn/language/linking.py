@@ -62,6 +62,9 @@ class Flow:
         if spec.role in ("source", "procedure"):
             self.finish()
             self.section = statement
+        elif statement.broken:
+            # What it is may be only a guess, so its place is not a further error.
+            pass
         elif self.section is None:
             self.section = statement
             hint = "blocks follow a GENERATE, or stand inside a PROCEDURE"
