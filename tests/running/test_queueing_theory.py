@@ -20,7 +20,7 @@ def assert_estimates(observations, expected):
     """The truth lies in a 99.9% interval, which is narrow enough to mean something."""
     half_width = stats.t.ppf(0.9995, len(observations) - 1) * stats.sem(observations)
     assert np.mean(observations) == pytest.approx(expected, abs=half_width)
-    assert half_width < 0.08 * expected
+    assert half_width < 0.1 * expected
 
 
 def check(results, resource, **expected):

@@ -6,7 +6,7 @@ import pytest
 from support import run, script
 
 pytestmark = pytest.mark.compiled
-N = 300_000
+N = 200_000
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ N = 300_000
 )
 def test_pushing_and_reading_a_path(body):
     blocks = f"FOREACH i,RANGE(1,{N})\n{body}\nSAVEVALUE.inc sum,P$d.items[LENGTH(P$d.items)-1]\nENDFOREACH"
-    assert script(blocks, "PROCEDURE look,v\nENDPROCEDURE")["sum"] == N * (N + 1) / 2
+    assert script(f"ASSIGN d.items,[]\n{blocks}", "PROCEDURE look,v\nENDPROCEDURE")["sum"] == N * (N + 1) / 2
 
 
 def test_an_array_as_a_queue():

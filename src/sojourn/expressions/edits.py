@@ -51,6 +51,12 @@ def bulk(value: object) -> i64:
     return len(value) >> 4 if isinstance(value, str) else 0
 
 
+def _copied_to_grow(value: object) -> i64:
+    if isinstance(value, Array):
+        return 0 if value.stop == len(value.items) else value.length
+    return len(value.fields) if isinstance(value, Record) and value.shared else 0
+
+
 def merged(current: object, addition: object) -> object:
     """`current` with the keys or the items of `addition`: itself, unless it is shared."""
     if is_unset(addition):
@@ -135,10 +141,8 @@ class Edit:
         if method == _DEC:
             return finite(as_number(current) - as_number(operand))
         if method == _PUSH:
-            array = as_items(current)
-            if array.stop != len(array.items):
-                self.work += array.length
-            return array.pushed(operand)
+            self.work += _copied_to_grow(current)
+            return as_items(current).pushed(operand)
         if method in (_POP, _SHIFT):
             array = as_items(current)
             if array.length == 0:
@@ -146,7 +150,7 @@ class Edit:
             self.taken = share(array.items[array.start if method == _SHIFT else array.stop - 1])
             return array.without_end(method == _SHIFT)
         if method == _MERGE:
-            self.work += bulk(operand) + (bulk(current) if isinstance(current, Container) and current.shared else 0)
+            self.work += bulk(operand) + _copied_to_grow(current)
             return merged(current, operand)
         self.work += bulk(current) if not isinstance(current, Record) or current.shared else 0
         return _without(current, operand)
