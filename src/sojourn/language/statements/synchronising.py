@@ -7,7 +7,7 @@ import math
 from sojourn.blocks.signalling import MoveStock, Pass, Signal, WaitCheck, Wake
 from sojourn.engine.block import Block
 from sojourn.engine.component import Component
-from sojourn.engine.values import as_name, as_number, as_record
+from sojourn.engine.values import as_name, as_number, as_record, fold
 from sojourn.language import kinds, naming
 from sojourn.language.arguments import Arguments
 from sojourn.language.catalogue import Field, Property, block, command
