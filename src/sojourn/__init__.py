@@ -15,6 +15,12 @@ if TYPE_CHECKING:
     from sojourn.engine.events import Call, EventQueue
     from sojourn.engine.watching import Watcher
     from sojourn.errors import Diagnostic, Fault, ModelError, RunError, SojournError
+    from sojourn.experiments.experiment import experiment
+    from sojourn.experiments.fitting.fit import fit
+    from sojourn.experiments.optimization import optimize
+    from sojourn.experiments.replications import replicate
+    from sojourn.experiments.runs.store import read_store
+    from sojourn.experiments.scenarios import Between
     from sojourn.loading import load, parse
     from sojourn.results.result import Result
     from sojourn.running.model import Model
@@ -22,6 +28,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "COMPILED",
+    "Between",
     "Call",
     "Diagnostic",
     "EventQueue",
@@ -33,8 +40,13 @@ __all__ = [
     "RunError",
     "SojournError",
     "Watcher",
+    "experiment",
+    "fit",
     "load",
+    "optimize",
     "parse",
+    "read_store",
+    "replicate",
 ]
 
 # Each name is imported at its first use, so that a command pays only for what it needs.
@@ -42,6 +54,12 @@ _HOMES = {
     "engine.events": ("Call", "EventQueue"),
     "engine.watching": ("Watcher",),
     "errors": ("Diagnostic", "Fault", "ModelError", "RunError", "SojournError"),
+    "experiments.experiment": ("experiment",),
+    "experiments.fitting.fit": ("fit",),
+    "experiments.optimization": ("optimize",),
+    "experiments.replications": ("replicate",),
+    "experiments.runs.store": ("read_store",),
+    "experiments.scenarios": ("Between",),
     "loading": ("load", "parse"),
     "results.result": ("Result",),
     "running.model": ("Model",),

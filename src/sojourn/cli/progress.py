@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sojourn.running.run import Run
 
+INTERRUPTED = 130
+
 _QUIET_SECONDS = 0.7
 
 

@@ -7,16 +7,15 @@ from typing import Annotated
 
 import typer
 
-from sojourn.cli import options, progress
-from sojourn.errors import printable
-
-INTERRUPTED = 130
+import sojourn
+from sojourn.cli import options, progress, studies
+from sojourn.errors import ModelError, printable
 
 
 def run(
     model: options.ModelPath,
     until: options.Until = None,
-    warmup: options.Warmup = None,
+    warmup: studies.Warmup = None,
     start: options.Start = None,
     seed: options.Seed = 1,
     settings: options.Settings = None,
@@ -26,6 +25,19 @@ def run(
     ] = None,
     report: options.Report = None,
     allow: options.Allow = None,
+    replications: studies.Replications = None,
+    precision: studies.Precision = None,
+    max_replications: studies.MaxReplications = 100_000,
+    batches: studies.Batches = None,
+    period: studies.Period = None,
+    cycle: studies.Cycle = None,
+    figures: studies.Figures = None,
+    csv: studies.Csv = None,
+    runs_csv: studies.RunsCsv = None,
+    workers: studies.Workers = None,
+    cluster: studies.Cluster = None,
+    store: studies.Store = None,
+    replication: studies.Replication = None,
 ) -> None:
     """Run a model and print its report."""
     from sojourn.results.trace import tracing
@@ -33,7 +45,30 @@ def run(
     options.refuse_to_overwrite_a_model(trace)
     options.check_report(report, model)
     params = options.parse_settings(settings)
-    running = options.open_model(model, allow).start(seed=seed, until=until, warmup=warmup, start=start, params=params)
+    opened, cut = options.open_model(model, allow), studies.parse_warmup(warmup)
+    of_many = (replications, precision, batches, period, cycle, figures or None, csv, runs_csv, cluster, store)
+    if isinstance(cut, str) or any(option is not None for option in of_many):
+        if trace is not None or replication is not None:
+            hint = "to look at one replication of many, give --replication N alone"
+            raise ModelError.saying("--trace and --replication are for a single run", hint)
+        studies.check_outputs([csv, runs_csv, report, store], model, *opened.files())
+        with studies.studying(store) as shared:
+            shared |= {"seed": seed, "until": until, "warmup": cut, "start": start}
+            shared |= {"params": params, "workers": workers, "cluster": cluster}
+            found = sojourn.replicate(
+                opened,
+                replications,
+                figures=figures or (),
+                precision=precision,
+                max_replications=max_replications,
+                batches=batches,
+                period=period,
+                cycle=cycle,
+                **shared,
+            )
+        studies.conclude(found, as_json, csv, report, runs_csv)
+        return
+    running = opened.start(seed=seed, until=until, warmup=cut, start=start, params=params, replication=replication or 0)
     running.require_an_end()
     if not as_json:
         running.sim.printer = lambda time, text: print(f"[{time:.10g}] {printable(text)}")
@@ -51,4 +86,4 @@ def run(
     if report is not None:
         report.write_text(result.to_html(), "utf-8")
     if result.stop == "interrupted":
-        raise typer.Exit(INTERRUPTED)
+        raise typer.Exit(progress.INTERRUPTED)

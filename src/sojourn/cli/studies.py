@@ -1,0 +1,164 @@
+"""What the commands that make many runs share: their options, their progress bar and their output."""
+
+from __future__ import annotations
+
+import re
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sojourn.cli import options
+from sojourn.cli.output import print_diagnostics
+from sojourn.cli.progress import INTERRUPTED, progress_bar
+from sojourn.errors import Diagnostic, ModelError, printable
+
+if TYPE_CHECKING:
+    from sojourn.experiments.findings import Findings, StudyFindings
+    from sojourn.experiments.runs.study import Progress, Settings
+
+MANY = "Many runs"
+
+
+def option(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel=MANY)
+
+
+Warmup = Annotated[
+    str | None, typer.Option(metavar="T|auto", help="Reset the statistics at this time, or find the time by MSER-5.")
+]
+Replications = Annotated[int | None, option("N", "Run this many times, and give each figure a 95% interval.")]
+Replication = Annotated[int | None, option("N", "Run only this replication, counted from 0.")]
+Precision = Annotated[str | None, option("1%|0.05", "Add replications until the intervals are this narrow.")]
+MaxReplications = Annotated[int, option("N", "Give up on the precision after this many.")]
+Batches = Annotated[int | None, option("N", "Take the intervals from this many batches of one long run.")]
+Period = Annotated[float | None, option("T", "Also give the figures of each period of this length.")]
+Cycle = Annotated[float | None, option("T", "Average the periods that are this far apart, such as a day.")]
+Figures = Annotated[
+    list[str] | None, option("EXPRESSION", "A figure to report on, such as desk.mean_wait. Repeatable.", "--figure")
+]
+Workers = Annotated[int | None, option("N", "Processes to run on. By default, all cores once that pays.")]
+Cluster = Annotated[str | None, option("ADDRESS", "Run on this Dask scheduler, such as tcp://host:8786.")]
+Store = Annotated[Path | None, option("FILE", "Keep every run in this SQLite file, and reuse those that it has.")]
+Csv = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Also write the main table as CSV.")]
+RunsCsv = Annotated[Path | None, option("FILE", "Also write the figures of every replication as CSV.")]
+Vary = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=VALUES", help="The values of an INITIAL: 1..5, 0.5..2:0.25 or a,b,c. Repeatable."),
+]
+Minimize = Annotated[
+    str | None, typer.Option("--minimize", "--minimise", metavar="EXPRESSION", help="The best has the lowest mean.")
+]
+Maximize = Annotated[
+    str | None, typer.Option("--maximize", "--maximise", metavar="EXPRESSION", help="The best has the highest mean.")
+]
+
+_NUMBER = r"\s*([-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?)\s*"
+_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
+
+
+def parse_warmup(text: str | None) -> float | str | None:
+    if text is None or text.lower() == "auto":
+        return text and "auto"
+    try:
+        return float(text)
+    except ValueError:
+        raise ModelError.saying(f"--warmup {text} is neither a time nor the word auto") from None
+
+
+def parse_vary(settings: Sequence[str] | None) -> dict[str, Any]:
+    from sojourn.experiments.scenarios import Between
+
+    vary: dict[str, Any] = {}
+    for setting in settings or ():
+        name, _, values = (part.strip() for part in setting.partition("="))
+        hint = "write name=1..5, name=0.5..2:0.25 or name=a,b,c"
+        if name in vary:
+            raise ModelError.saying(f"{name} is varied twice", "list all its values in one --vary")
+        if ends := _RANGE.fullmatch(values):
+            vary[name] = Between(*(_typed(end) for end in ends.groups() if end))
+        elif values.startswith(("[", "{", '"')):
+            vary[name] = options.parse_value(f"[{values}]")
+        elif name and all(item.strip() for item in values.split(",")) and ".." not in values:
+            vary[name] = [_typed(item.strip()) for item in values.split(",")]
+        else:
+            raise ModelError.saying(f"--vary {setting} does not give a name and its values", hint)
+    return vary
+
+
+def _typed(text: str) -> Any:
+    return int(text) if re.fullmatch(r"[-+]?[0-9]{1,15}", text) else options.parse_value(text)
+
+
+def check_outputs(outputs: Sequence[Path | None], *inputs: str | Path | None) -> None:
+    """Refuses, before the work, a file that cannot be written, or that the work reads."""
+    taken = [Path(one).resolve() for one in inputs if one is not None]
+    for output in filter(None, outputs):
+        options.check_report(output, "")
+        if output.resolve() in taken or output.is_dir():
+            raise ModelError.saying(
+                f"{output} is in use already, so it will not be written over", "choose another name"
+            )
+        taken.append(output.resolve())
+
+
+@contextmanager
+def studying(store: Path | None) -> Iterator[Settings]:
+    """Yields the settings that show progress and keep the runs, and tells after Ctrl-C how to carry on."""
+    done = 0
+
+    def note(progress: Progress) -> None:
+        nonlocal done
+        done = progress.done
+        show(done / max(1, progress.total), f"{progress.stage}: {done:,} of {progress.total:,}")
+
+    try:
+        with progress_bar() as show, warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: print_diagnostics([Diagnostic(str(message), severity="warning")])
+            yield {"store": store or True, "progress": note}
+    except KeyboardInterrupt:
+        print(f"interrupted after {done:,} runs; the same command carries on from there", file=sys.stderr)
+        raise typer.Exit(INTERRUPTED) from None
+
+
+def present(found: Findings, as_json: bool, csv: Path | None, report: Path | None) -> None:
+    # The files come first: a reader of the output may stop early, as `head` does.
+    try:
+        if csv is not None:
+            _write_csv(csv, found.to_csv())
+        if report is not None:
+            report.write_text(found.to_html(), "utf-8")
+    finally:
+        if as_json:
+            print(found.to_json())
+            print_diagnostics([Diagnostic(text, severity="warning") for text in found.warnings])
+        else:
+            from rich.console import Console
+
+            from sojourn.experiments.pages.terminal import print_page
+
+            print_page(Console(), found.page(for_terminal=True))
+
+
+def _write_csv(path: Path, text: str) -> None:
+    # Without the mark, Excel takes UTF-8 for the local code page.
+    path.write_text(text, "utf-8" if text.isascii() else "utf-8-sig", errors="replace", newline="")
+
+
+def conclude(found: StudyFindings, as_json: bool, csv: Path | None, report: Path | None, runs_csv: Path | None) -> None:
+    """Presents a study, and then the replications that failed."""
+    from sojourn.experiments.findings import csv_text
+
+    present(found, as_json, csv, report)
+    if runs_csv is not None:
+        _write_csv(runs_csv, csv_text(found.runs().to_dict("records")))
+    if found.failures:
+        from sojourn.experiments.pages.common import failure_reports
+
+        for text in failure_reports(found):
+            print(f"\n{printable(text)}", file=sys.stderr)
+        raise typer.Exit(1)

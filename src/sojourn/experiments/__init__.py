@@ -1,0 +1,1 @@
+"""Many runs of a model, and what can be concluded from them."""

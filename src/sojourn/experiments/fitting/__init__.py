@@ -1,0 +1,1 @@
+"""From observed data to a distribution for a model."""

@@ -1,0 +1,116 @@
+"""The page of a fit."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sojourn.experiments.pages.common import grid, sentence
+from sojourn.experiments.pages.terminal import plot
+from sojourn.experiments.sample import Floats
+from sojourn.results.html import Code, Heading, Notice, Page, Part, Section, charts
+from sojourn.results.html.axis import Axis
+from sojourn.results.layout import figure_text
+
+if TYPE_CHECKING:
+    from sojourn.experiments.fitting.fit import Fit
+    from sojourn.experiments.fitting.likelihood import Fitted
+
+_QUANTILES = 200
+_BAR_WIDTH = 44
+
+
+def fit_page(found: Fit, for_terminal: bool) -> Page:
+    data = found.data
+    figures = ", ".join(f"{name} {figure_text(data[name])}" for name in ("mean", "std", "min", "max"))
+    doubts = [Notice(sentence(text), "warning") for text in found.warnings]
+    answer: list[Part] = [Heading("To paste into a model"), Code(found.expression)]
+    sections = [Section("", [*doubts, *answer])]
+    if found.candidates:
+        shown = [found.best or found.candidates[0]]
+        shown += [] if for_terminal else [one for one in found.candidates if one is not shown[0]][:2]
+        plots = [
+            *_histogram(found, shown, for_terminal),
+            *(part for one in shown for part in _quantiles(found, one, for_terminal)),
+        ]
+        sections += [Section("Ranking", list(_ranking(found))), Section("Data and fit", plots)]
+    # In a terminal, the last lines are those that are read.
+    ordered = [*sections[1:], sections[0]] if for_terminal else sections
+    return Page(found.name, [f"{len(found.values):,} values: {figures}.", *found.notes], ordered, "Fit")
+
+
+def _ranking(found: Fit) -> Iterator[Part]:
+    rows = [
+        [
+            one.expression,
+            f"{one.bic - found.candidates[0].bic:,.1f}",
+            "–" if math.isnan(one.p_value) else "<0.001" if one.p_value < 0.001 else f"{one.p_value:.3f}",
+            f"{one.gap:.1%}",
+            "yes" if one.fits else "no",
+        ]
+        for one in found.candidates
+    ]
+    yield grid(
+        "Distributions, the best first", ["Expression", "BIC above the best", "p-value", "Largest gap", "Fits"], rows
+    )
+    yield "A BIC within 2 is as good. A p-value below 0.01 rejects a distribution, unless its largest gap is tiny."
+
+
+def _edges(found: Fit, bins: int) -> Floats:
+    """Round ones, without the far tail. Rounded values get bins that each hold equally many possible values."""
+    low, high = found.values.min(), np.quantile(found.values, 0.995, method="higher")
+    axis = Axis([low, high if high > low else found.values.max()], ticks=bins)
+    if found.step < axis.step / 20:
+        return np.array(axis.ticks)
+    width = found.step * max(1, round(axis.step / found.step))
+    bins = math.floor(max(high - low, width) / width + 1e-9) + 1
+    return np.array(low - found.step / 2 + width * np.arange(bins + 1))
+
+
+def _histogram(found: Fit, shown: list[Fitted], for_terminal: bool) -> Iterator[Part]:
+    edges = _edges(found, min(20 if for_terminal else 40, 2 * round(len(found.values) ** 0.5)))
+    # A value at an edge belongs to the bin above.
+    cuts = edges - 1e-9 * (edges[1] - edges[0])
+    shares = np.diff(np.searchsorted(np.sort(found.values), cuts)) / len(found.values)
+    expected = [np.diff(one.cdf(cuts)) for one in shown]
+    if not for_terminal:
+        middles = ((edges[:-1] + edges[1:]) / 2).tolist()
+        curves = [charts.Line(one.expression, middles, own.tolist()) for one, own in zip(shown, expected, strict=True)]
+        yield charts.histogram("Histogram", edges.tolist(), shares.tolist(), x_label=found.name, curves=curves)
+        return
+    labels = [f"{low:.10g} to {high:.10g}" for low, high in pairwise(edges)]
+    scale, lines = _BAR_WIDTH / max(*shares, *expected[0]), []
+    for label, share, due in zip(labels, shares, expected[0], strict=True):
+        bar = list(f"{'█' * round(share * scale):<{_BAR_WIDTH + 1}}")
+        bar[round(due * scale)] = "●"
+        lines.append(f"{label:>{max(map(len, labels))}} {share:6.1%} {''.join(bar).rstrip()}")
+    yield Heading(f"Histogram, with ● for {shown[0].expression}")
+    yield Code("\n".join(lines))
+
+
+def _quantiles(found: Fit, fitted: Fitted, for_terminal: bool) -> Iterator[Part]:
+    count = min(len(found.values), _QUANTILES)
+    shares = (np.arange(count) + 0.5) / count
+    due, seen = fitted.quantiles(shares).tolist(), np.quantile(found.values, shares, method="inverted_cdf").tolist()
+    low, high = min(due[0], seen[0]), max(due[-1], seen[-1])
+    title, caption = (
+        f"Q-Q plot of {fitted.expression}",
+        "The data (up) against the fit (across). A good fit follows the line.",
+    )
+    if for_terminal:
+        line = np.linspace(low, high, 60).tolist()
+        yield from (Heading(title), plot(("·", line, line), ("●", due, seen)), caption)
+    else:
+        yield charts.scatter(
+            title,
+            due,
+            seen,
+            x_label="fitted",
+            y_label="observed",
+            reference=((low, low), (high, high)),
+            caption=caption,
+        )

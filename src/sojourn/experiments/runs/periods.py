@@ -1,0 +1,88 @@
+"""One replication, measured period by period. The statistics are reset between periods, as after a warm-up."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from sojourn.engine.decimals import add
+from sojourn.errors import ModelError
+from sojourn.experiments import limits
+from sojourn.experiments.analysis.intervals import means
+from sojourn.experiments.sample import Collector, Floats, Sample
+from sojourn.running.outputs import output_values
+from sojourn.running.run import Run
+
+BetweenSlices = Callable[[Run], None] | None
+
+# The share of a period that is put down to rounding.
+_SLIVER = 1e-6
+
+
+class Periods(NamedTuple):
+    """Period k lasts from `origin + k * length` for `length`. With a `cycle`, those so many apart are averaged."""
+
+    length: float
+    origin: float = 0.0
+    cycle: int | None = None
+
+    def start_of(self, period: int) -> float:
+        return add(self.origin, add(0.0, self.length * period))
+
+
+def check_count(periods: float) -> None:
+    if periods > limits.PERIODS:
+        raise ModelError.saying(f"a run may have at most {limits.PERIODS:,} periods", "make them longer")
+
+
+def activity(sample: Sample) -> Floats:
+    """Arrivals, endings and time spent waiting, in one sum. A run's periods add up to it if resets change nothing."""
+    parts = [sample.at("entities", "arrived"), sample.at("entities", "ended")]
+    for trail, kind in sample.columns.labels:
+        if trail[0] == "resources" and kind in ("facility", "storage"):
+            parts.append(sample.at(*trail[:2], "entries") * sample.at(*trail[:2], "mean_wait"))
+    total: Floats = np.nansum(parts, axis=0)
+    return total
+
+
+def by_period(run: Run, number: int, periods: Periods, between_slices: BetweenSlices) -> Sample:
+    """A row for each period."""
+    collector = Collector()
+    # An OUTPUT that divides by a count has no value in an empty period, and that must not fail the run at its end.
+    outputs, run.setup.outputs = run.setup.outputs, []
+    if run.warmup:
+        run.complete(between_slices, run.warmup)
+    first = period = math.floor((run.warmup - periods.origin) / periods.length + _SLIVER)
+    while run.stop is None:
+        check_count(period - first + 1)
+        began, ends = run.sim.now, periods.start_of(period + 1)
+        run.complete(between_slices, ends)
+        if 0 < (run.until or 0) - ends < _SLIVER * periods.length:
+            run.complete(between_slices)
+        figures = run.result(details=False).data
+        del figures["blocks"]
+        figures["savevalues"] |= output_values(run.sim, outputs, final=False)
+        figures["period"] = {"number": period, "from": began, "to": run.sim.now, "run_activity": 0}
+        collector.add(number, figures)
+        if run.stop is None:
+            run.sim.reset_statistics()
+        period += 1
+    sample = collector.sample()
+    sample.at("period", "run_activity")[:] = activity(sample).sum()
+    return sample if periods.cycle is None else _folded(sample, periods, periods.cycle)
+
+
+def _folded(sample: Sample, periods: Periods, cycle: int) -> Sample:
+    """Averages the same period of each cycle. Part of a period would lower the counts, so it is left out."""
+    whole = sample.rows(sample.at("period", "to") - sample.at("period", "from") > periods.length * (1 - _SLIVER))
+    places = whole.at("period", "number") % cycle
+    found = np.unique(places)
+    values = np.empty((len(found), whole.values.shape[1]))
+    where = [whole.columns.index["period", key] for key in ("number", "from", "to")]
+    for row, place in zip(values, found, strict=True):
+        row[:] = means(whole.values[places == place])
+        row[where] = place, periods.start_of(int(place)), periods.start_of(int(place) + 1)
+    return Sample(whole.numbers[: len(found)], whole.columns, values)

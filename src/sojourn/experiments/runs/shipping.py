@@ -1,0 +1,156 @@
+"""A model as bytes for another process, and as a fingerprint for the store."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import json
+import os
+import site
+import sys
+import sysconfig
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+import sojourn
+from sojourn.compiled import fingerprint as checksum_of_engine
+from sojourn.errors import ModelError
+from sojourn.files.access import file_digest
+
+_registering = threading.Lock()
+_watching = threading.local()
+
+
+@cache
+def release() -> str:
+    """What else decides a run's figures. NumPy may change its random variates between releases."""
+    checksum = checksum_of_engine(Path(sojourn.__file__).parent).split()[-1]
+    return f"Sojourn {sojourn.__version__} ({checksum}) with NumPy {np.__version__}"
+
+
+@cache
+def _installed() -> tuple[str, ...]:
+    places = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
+    places += [*site.getsitepackages(), site.getusersitepackages(), os.path.dirname(sojourn.__file__)]
+    return tuple(os.path.join(place, "") for place in places)
+
+
+def _own_modules() -> dict[ModuleType, str]:
+    """The user's modules, which a worker may lack or have in another state, with their files."""
+    files = {
+        module: vars(module).get("__file__")
+        for name, module in list(sys.modules.items())
+        if isinstance(module, ModuleType) and name == vars(module).get("__name__") != "__main__"
+    }
+    return {
+        module: file
+        for module, file in files.items()
+        if isinstance(file, str) and file.endswith(".py") and not file.startswith(_installed())
+    }
+
+
+class _Fingerprinter(cloudpickle.Pickler):  # type: ignore[misc]
+    """Leaves out what differs between two processes that define the same thing."""
+
+    def persistent_id(self, value: object) -> object:
+        if isinstance(value, set | frozenset) and all(isinstance(item, str) for item in value):
+            return repr(sorted(value))
+        return None
+
+    def reducer_override(self, value: object) -> Any:
+        reduced = super().reducer_override(value)
+        if isinstance(value, type) and isinstance(reduced, tuple) and len(reduced) > 2:
+            # The last but one argument is a random number, by which cloudpickle knows a class again.
+            return reduced[0], reduced[1][:-2], *reduced[2:]
+        return reduced
+
+
+def _pickled(value: object, pickler: Any) -> bytes:
+    def attempt() -> bytes:
+        file = io.BytesIO()
+        pickler(file).dump(value)
+        return file.getvalue()
+
+    with _registering:
+        taken = cloudpickle.list_registry_pickle_by_value()
+        modules = [module for module in _own_modules() if module.__name__ not in taken]
+        try:
+            for module in modules:
+                cloudpickle.register_pickle_by_value(module)
+            return attempt()
+        except Exception:
+            pass  # A module that holds a lock or a connection can still go by its name.
+        finally:
+            for module in modules:
+                cloudpickle.unregister_pickle_by_value(module)
+    try:
+        return attempt()
+    except Exception as error:
+        hint = "open files and connections inside the model's functions, or run with one worker and no store"
+        raise ModelError.saying(f"the model cannot be copied: {error}", hint) from None
+
+
+def packed(value: object) -> bytes:
+    """A pickle that carries the code of the user's own scripts, notebooks and modules."""
+    return _pickled(value, cloudpickle.Pickler)
+
+
+def fingerprint(value: object) -> str:
+    try:
+        content = _json(value)
+    except (TypeError, ValueError):
+        content = _pickled(value, _Fingerprinter)
+    return hashlib.sha256(content).hexdigest()
+
+
+def _json(value: object) -> bytes:
+    return json.dumps(value).encode()
+
+
+def holds_code(value: object) -> bool:
+    """Whether it is more than plain data, and so may open files by itself."""
+    try:
+        _json(value)
+    except (TypeError, ValueError):
+        return True
+    return False
+
+
+@cache
+def _listen() -> None:
+    def heard(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in ("open", "sqlite3.connect") and isinstance(arguments[0], str | os.PathLike):
+            opened = getattr(_watching, "opened", None)
+            if opened is not None and not (event == "open" and arguments[2] & os.O_WRONLY):
+                opened.add(os.path.abspath(arguments[0]))
+
+    sys.addaudithook(heard)
+
+
+@contextmanager
+def files_read() -> Iterator[dict[str, str]]:
+    """Yields a dict that afterwards has the digests of the user's modules, and of the files that this thread read."""
+    _listen()
+    digests: dict[str, str] = {}
+    opened = _watching.opened = set[str]()
+    try:
+        yield digests
+    finally:
+        _watching.opened = None
+    for path in opened.union(_own_modules().values()):
+        if not path.startswith(_installed()) and not path.endswith(".pyc") and os.path.isfile(path):
+            status = os.stat(path)
+            digests[path] = _digest(path, status.st_mtime_ns, status.st_size)
+
+
+@cache
+def _digest(path: str, *_stamp: int) -> str:
+    return file_digest(path)
