@@ -116,7 +116,7 @@ class Transport(Stepping):
     def _interlude(self, entity: Entity) -> Block | None:
         if self.on_load is None and self.before_unload is None:
             return None
-        calling = cast(journeys.Transport, self.activity_of(entity)).calling
+        calling = self.activity_of(entity).calling
         if calling == journeys.NO_CALL:
             return None
         return self.on_load if calling == journeys.ON_LOAD else self.before_unload

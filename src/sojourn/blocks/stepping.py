@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 from sojourn.blocks.waiting import Waiting
 from sojourn.engine.block import Block
 from sojourn.engine.entity import Entity
@@ -13,7 +11,7 @@ from sojourn.resources.space import Space
 
 
 class Stepping(Waiting):
-    """Subclasses give `begin`. While the activity lasts, the entity keeps it under the space."""
+    """Subclasses give `begin`."""
 
     def __init__(self, space: Space) -> None:
         super().__init__()
@@ -37,12 +35,18 @@ class Stepping(Waiting):
         return self.next
 
     def keep(self, entity: Entity, activity: Activity) -> None:
-        local = entity.extra().local
-        activity.outer = cast("Activity | None", local.get(self.space))
-        local[self.space] = activity
+        outer = self.space.activities.get(entity)
+        if outer is not None and outer.owner == entity.id:
+            activity.outer = outer
+        activity.owner = entity.id
+        self.space.activities[entity] = activity
 
     def activity_of(self, entity: Entity) -> Activity:
-        return cast(Activity, entity.extra().local[self.space])
+        return self.space.activities[entity]
 
     def drop(self, entity: Entity, activity: Activity) -> None:
-        entity.extra().local[self.space] = activity.outer
+        outer = activity.outer
+        if outer is None:
+            del self.space.activities[entity]
+        else:
+            self.space.activities[entity] = outer

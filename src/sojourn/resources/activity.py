@@ -16,7 +16,10 @@ from sojourn.resources.space import Place
 class Activity:
     def __init__(self) -> None:
         self.stage: i64 = 0
-        # The one that the entity was in when it began this.
+        # The point, if not 0, at which it has stopped for the entity to run a procedure.
+        self.calling: i64 = 0
+        # The id of its entity, and the activity that the entity was in when it began this one.
+        self.owner: i64 = 0
         self.outer: Activity | None = None
 
     def step(self, sim: Simulation, entity: Entity) -> bool:

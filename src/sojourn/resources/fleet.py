@@ -51,6 +51,7 @@ class Vehicle(Facility):
     ) -> None:
         super().__init__(name, now, 1.0)
         self.kind = "vehicle"
+        self.space = space
         self.home = place if returns else None
         self.mover = Mover(space, self, place, velocity)
         self._homing = _Homing(self)

@@ -50,7 +50,7 @@ def _set_out(
     return False
 
 
-def _start_from(space: Space, entity: Entity, origin: Place | None) -> None:
+def start_from(space: Space, entity: Entity, origin: Place | None) -> None:
     conveyor = conveyor_under(entity)
     if conveyor is not None and origin is not None and conveyor.items[entity].stretch.place is not origin:
         raise _on_conveyor(conveyor.name)
@@ -89,7 +89,7 @@ class Trip(Activity):
         if stage == 0:
             if self.aboard:
                 _check_not_on_a_conveyor(entity)
-                _start_from(self.space, entity, self.origin)
+                start_from(self.space, entity, self.origin)
             if isinstance(owner, Movable):
                 owner.take_in_hand(entity)
             return _set_out(sim, entity, self.space, mover, self.aboard, self.destination, self.velocity)
@@ -121,7 +121,6 @@ class Transport(Activity):
         self.velocity: float = 0.0
         self.empty_velocity: float = 0.0
         self.calls: i64 = 0
-        self.calling: i64 = NO_CALL
         self.vehicle: Vehicle | None = None
         self._held_before: float = 0.0
 
@@ -135,7 +134,7 @@ class Transport(Activity):
     def do(self, sim: Simulation, entity: Entity, stage: i64) -> bool:
         space = self.space
         if stage == 0:
-            _start_from(space, entity, self.origin)
+            start_from(space, entity, self.origin)
             space.require_where(sim, entity)
             self._held_before = self._held(entity)
             return self.carrier.seize(sim, entity, 1.0, self.priority)

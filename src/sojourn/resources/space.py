@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -16,6 +16,9 @@ from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import fold, number_text
 from sojourn.errors import Fault, did_you_mean
+
+if TYPE_CHECKING:
+    from sojourn.resources.activity import Activity
 
 METRICS: Final = ("EUCLIDEAN", "MANHATTAN", "GREAT_CIRCLE")
 EARTH_RADIUS_KM: Final = 6371.0088
@@ -54,6 +57,8 @@ class Space(Component):
         self._by_spelling: dict[str, Place] = {}
         self._numbered: list[Place] = []
         self._kept: i64 = 0
+        # Those that entities are going through in blocks. A cancelled entity's stays until its object is used again.
+        self.activities: dict[Entity, Activity] = {}
 
     def start(self, sim: Simulation) -> None:
         for key, place in self.places.items():
