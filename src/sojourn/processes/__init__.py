@@ -1,6 +1,7 @@
 """Models written in Python: a process is an `async def` that awaits the engine's verbs."""
 
 from sojourn.processes.callbacks import Callback
+from sojourn.processes.conveyors import Conveyor
 from sojourn.processes.distributions import (
     Beta,
     Binomial,
@@ -31,7 +32,9 @@ from sojourn.processes.measuring import Counter, Output, Plotter, Savevalue, Tab
 from sojourn.processes.models import ProcessModel, model
 from sojourn.processes.process import Process
 from sojourn.processes.signalling import Condition, HoldQueue, Signal
+from sojourn.processes.space import Space
 from sojourn.processes.stock import Stock
+from sojourn.processes.vehicles import Fleet, Movable, Vehicle
 
 __all__ = [
     "Allocation",
@@ -42,6 +45,7 @@ __all__ = [
     "Channel",
     "Choice",
     "Condition",
+    "Conveyor",
     "Counter",
     "Distribution",
     "Empirical",
@@ -49,12 +53,14 @@ __all__ = [
     "Erlang",
     "Exponential",
     "Facility",
+    "Fleet",
     "Gamma",
     "GaveUp",
     "Geometric",
     "HoldQueue",
     "Interrupted",
     "Lognormal",
+    "Movable",
     "Normal",
     "Output",
     "Pert",
@@ -68,12 +74,14 @@ __all__ = [
     "RandomInteger",
     "Savevalue",
     "Signal",
+    "Space",
     "Stock",
     "Storage",
     "Table",
     "Triangular",
     "TruncatedNormal",
     "Uniform",
+    "Vehicle",
     "Weibull",
     "model",
 ]

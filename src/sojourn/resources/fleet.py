@@ -17,7 +17,7 @@ from sojourn.errors import Fault
 from sojourn.resources.capacity import Capacity
 from sojourn.resources.facility import Facility
 from sojourn.resources.mover import Movable, Mover
-from sojourn.resources.pool import Pool
+from sojourn.resources.pool import Pool, Share
 from sojourn.resources.space import Place, Space, travel_time
 
 
@@ -144,6 +144,38 @@ class Fleet(Pool):
             return super().rank(sim, entity, at)
         place = self.space.where(sim, entity)
         return 0.0 if place is None else self.space.distance_or_infinity(sim, self.vehicles[at].mover.place, place)
+
+    def hand_over(self, sim: Simulation, entity: Entity, amount: float) -> None:
+        if amount != 1.0:
+            super().hand_over(sim, entity, amount)
+            return
+        # For one vehicle there is no need to sort them all.
+        best: Vehicle | None = None
+        lowest = math.inf
+        for at in range(i64(len(self.vehicles))):
+            vehicle = self.vehicles[at]
+            if vehicle.fits(sim, entity, 1.0):
+                rank = self.rank(sim, entity, at)
+                if best is None or rank < lowest:
+                    best = vehicle
+                    lowest = rank
+        assert best is not None
+        self._reserved = [Share(best, 1.0)]
+        self.hand_over_reserved(sim, entity, 1.0)
+        best.announce(sim)
+
+    def member_returned(self, sim: Simulation, entity: Entity, member: Capacity) -> None:
+        """A vehicle is given back whole."""
+        shares = self.shares.get(entity)
+        if shares is not None:
+            for share in shares:
+                if share.member is member:
+                    self._reduce(sim, entity, share, 1.0)
+                    return
+
+    def count_held(self, entity: Entity) -> i64:
+        shares = self.shares.get(entity)
+        return 0 if shares is None else len(shares)
 
     def make_room(self, sim: Simulation, entity: Entity, amount: float, priority: float) -> bool:
         raise _cannot_be_preempted(self)
