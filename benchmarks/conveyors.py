@@ -6,14 +6,23 @@ import time
 import sojourn
 
 ITEMS = 100_000
-ROUNDS = 3
+ROUNDS = 2
 # The costliest case of a series may cost this many times the cheapest, and still count as flat.
 FLAT = 1.5
 
+# The belt and its traffic stay the same while its cells get finer, and each item takes a tenth of them.
 FLOWING = """
 INITIAL size,10
 INITIAL accumulating,1
-CONVEYOR {NAME:belt, SEGMENTS:[[A,B,X$size/2],[B,C,X$size/2]], ACCUMULATING:X$accumulating}
+CONVEYOR {NAME:belt, SEGMENTS:[[A,B,5],[B,C,5]], CELL:10/X$size, ACCUMULATING:X$accumulating}
+GENERATE EXPONENTIAL(3),0,0,X$items
+  CONVEY belt,A,C,X$size/10 {UNLOAD:0.5}
+TERMINATE
+"""
+# The belt gets longer under the same traffic, so it has more on it: an item for every three cells.
+LONG = """
+INITIAL size,10
+CONVEYOR {NAME:belt, SEGMENTS:[[A,B,X$size/2],[B,C,X$size/2]]}
 GENERATE EXPONENTIAL(3),0,0,X$items
   CONVEY belt,A,C {UNLOAD:0.5}
 TERMINATE
@@ -31,8 +40,9 @@ GENERATE 0,0,0,X$size + 5
 TERMINATE
 """
 SERIES = (
-    ("Accumulating belt", FLOWING, "cells", (10, 1_000, 100_000), {}),
-    ("Belt that stops as a whole", FLOWING, "cells", (10, 1_000, 100_000), {"accumulating": 0}),
+    ("Finer cells", FLOWING, "cells", (10, 1_000, 100_000), {}),
+    ("Finer cells, not accumulating", FLOWING, "cells", (10, 1_000, 100_000), {"accumulating": 0}),
+    ("Longer, with more on it", LONG, "cells", (10, 1_000, 100_000), {}),
     ("Jam", JAMMED, "items", (10, 100, 1_000, 10_000), {}),
 )
 

@@ -2,9 +2,11 @@
 and 95% half-widths that it prints. Run this file to print the comparison in docs/published-cases-conveyors.md."""
 
 import math
+import random
 from functools import reduce
 from operator import getitem
-from statistics import mean, stdev
+from statistics import fmean as mean
+from statistics import stdev
 
 import pytest
 
@@ -69,7 +71,8 @@ DELAYS = """
 def tandem(route, accumulating):
     return f"""
         RUN {{UNTIL:20000, WARMUP:5000}}
-        CONVEYOR {{NAME:belt, VELOCITY:30, SEGMENTS:[[entry,W1,70],[W1,W2,40],[W2,exit,60]], ACCUMULATING:{accumulating}}}
+        CONVEYOR {{NAME:belt, VELOCITY:30, SEGMENTS:[[entry,W1,70],[W1,W2,40],[W2,exit,60]],
+                  ACCUMULATING:{accumulating}}}
         QUEUER {{NAME:system}}
         GENERATE EXPONENTIAL(1)
           QUEUE system
@@ -168,11 +171,15 @@ def estimates(case):
     model = sojourn.parse(text)
     results = [model.run(replication=number).data for number in range(replications)]
     found = {name: [reduce(getitem, PATHS[name], result) for result in results] for name in published}
-    return {name: (mean(one), STUDENT[replications] * stdev(one) / math.sqrt(len(one))) for name, one in found.items()}
+    return {name: estimate(one) for name, one in found.items()}
+
+
+def estimate(sample):
+    return mean(sample), STUDENT[len(sample)] * stdev(sample) / math.sqrt(len(sample))
 
 
 def agree(ours, theirs):
-    return abs(ours[0] - theirs[0]) <= 1.5 * math.hypot(ours[1], theirs[1])
+    return abs(ours[0] - theirs[0]) <= 1.5 * math.hypot(ours[1], theirs[1]) + 1e-9
 
 
 def disagreements(case):
@@ -180,7 +187,7 @@ def disagreements(case):
 
 
 @pytest.mark.compiled
-@pytest.mark.parametrize("case", ["shop", "delays", "off-belt, accumulating", "on-belt, accumulating"])
+@pytest.mark.parametrize("case", ["shop", "delays", "off-belt, accumulating", "on-belt, non-accumulating"])
 def test_agrees_with_the_book(case):
     assert disagreements(case) == {}
 
@@ -194,14 +201,48 @@ def test_a_belt_that_stops_as_a_whole_loses_no_time_at_boarding():
     assert all(agree(differing[name], (length / 30, 0)) for name, length in lengths.items())
 
 
-def test_serving_on_a_belt_that_stops_as_a_whole_is_unstable():
-    result = sojourn.parse(tandem(ON_BELT, 0)).run(until=4000, warmup=2000)
-    belt = result.resources["belt"]
-    assert belt["mean_occupied"] == pytest.approx(170)
-    assert belt["queue"] > 400
-    # A full belt moves one cell, and then waits for the longer of two services.
-    cycle = 1 / 30 + 0.7 + 0.9 - 0.7 * 0.9 / 1.6
-    assert result.resources["W2"]["utilization"] == pytest.approx(0.9 / cycle, abs=0.03)
+def random_parts(seed, count):
+    draw, now, parts = random.Random(seed), 0, []
+    for _ in range(count):
+        now += draw.expovariate(1)
+        parts.append({"at": now, "first": draw.expovariate(1 / 0.7), "second": draw.expovariate(1 / 0.9)})
+    return parts
+
+
+def on_belt_by_recurrence(parts, ticks):
+    """When each part is off. With `ticks`, a part that is freed to move does so at the belt's next tick."""
+    cell = 1 / 30
+
+    def after(time, cells):
+        return (math.floor(time / cell + 1e-9) * cell if ticks else time) + cells * cell
+
+    left_first, left_second = -1, [-1] * 40
+    for part in parts:
+        served = max(after(part["at"], 70), after(left_first, 1)) + part["first"]
+        left_first = max(served, left_second[-40])
+        left_second.append(max(after(left_first, 40), after(left_second[-1], 1)) + part["second"])
+    return [after(time, 61) for time in left_second[40:]]
+
+
+def time_in_system_with_ticks():
+    means = []
+    for seed in range(30):
+        parts = random_parts(seed, 20_000)
+        trips = zip(parts, on_belt_by_recurrence(parts, True), strict=True)
+        means.append(mean([off - part["at"] for part, off in trips if off > 5000]))
+    return estimate(means)
+
+
+def test_serving_on_the_belt_follows_the_recurrence_for_continuous_motion():
+    parts = random_parts(3, 4000)
+    route = ON_BELT.replace("EXPONENTIAL(0.7)", "P$first").replace("EXPONENTIAL(0.9)", "P$second")
+    text = tandem(f"{route}\nSAVEVALUE.push off,AC1$", 1).replace("EXPONENTIAL(1)", "{ROWS:X$parts, TIME:at}")
+    result = sojourn.parse(f"INITIAL off,[]\n{text}", data={"parts": parts}).run()
+    assert result.savevalues["off"] == pytest.approx(on_belt_by_recurrence(parts, False), abs=1e-7)
+
+
+def test_ticks_explain_the_books_shorter_time_on_the_belt():
+    assert agree(time_in_system_with_ticks(), CASES["on-belt, accumulating"][2]["time in system"])
 
 
 if __name__ == "__main__":
@@ -210,3 +251,4 @@ if __name__ == "__main__":
         for name, ours in estimates(case).items():
             cells = [f"{value:.3f} ± {half:.3f}" for value, half in (published[name], ours)]
             print(f"| {name} | {' | '.join(cells)} | {'yes' if agree(ours, published[name]) else 'no'} |")
+    print("\nOn-belt, accumulating, by the recurrence with ticks: {:.3f} ± {:.3f}".format(*time_in_system_with_ticks()))
