@@ -206,3 +206,21 @@ def test_a_fleet_with_failures_shifts_patience_and_cancelling(seed):
     assert (result.savevalues["wrong"], result.entities["inside"]) == (0, 0)
     assert result.resources["carts"]["distance"] == pytest.approx(sum(driven for _, _, driven in road.seen.values()))
     assert result.resources["carts"]["distance"] > 300
+
+
+def test_what_a_drawing_can_read():
+    text = CART + "CONVEYOR {NAME:ring, SEGMENTS:[[A,B,4],[B,A,2]], CELL:0.5}\n" + once(0, "TRANSPORT carts,C {FROM:A}")
+    started = sojourn.parse(text).start()
+    started.advance(1000, 1.5)
+    sim = started.sim
+    (mover,) = movers(sim)
+    assert [place.name for place in mover.space.route(sim, mover.place, mover.destination)] == ["A", "B", "C"]
+    assert (mover.progress(sim), mover.time_left(sim), mover.passenger) == (0.25, 4.5, 1)
+    assert sim.components["ring"].path() == [("A", 0), ("B", 4), ("A", 6)]
+
+
+def test_an_included_fleet_can_start_at_a_place_that_is_declared_later_outside(tmp_path):
+    (tmp_path / "crew.gpp").write_text("FLEET {NAME:carts, AT:dock}\n")
+    text = 'INCLUDE "crew.gpp" {AS:crew}\nSPACE\nFACILITY {NAME:dock, X:0, Y:0}\nPOSITION {NAME:rack, X:3, Y:4}\n'
+    (tmp_path / "m.gpp").write_text(text + once(0, "TRANSPORT crew.carts,dock {FROM:rack}"))
+    assert sojourn.load(tmp_path / "m.gpp").run().time == 10

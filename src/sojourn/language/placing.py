@@ -38,12 +38,26 @@ def fixed_place(a: Arguments, field: str) -> Place | None:
         return reference.get(a.sim, a.entity)
 
 
-def declare_places(a: Arguments) -> None:
-    """Carries out the commands that make places, since they may stand after one that names them."""
+def starting_places(a: Arguments, field: str) -> list[Place]:
+    """One place or an array of them, in a command, which may stand before the commands that make them."""
     for statement in a.assembler.program.statements:
-        spec = statement.spec
-        if not spec.is_block and (spec.verb in ("SPACE", "DISTANCES", "CONVEYOR") or "X" in spec.options):
+        if statement.spec.verb in ("SPACE", "DISTANCES", "CONVEYOR"):
             a.assembler.carry_out_once(statement)
+    space = space_of(a.sim)
+    known = _declared_places(a) | set(space.places) if a.scope.context.prefix else set()
+    with a.blaming(field):
+        listed = a[field].name.value(a.sim, a.entity)
+        places = [_place(a, name, known) for name in (listed.elements() if isinstance(listed, Array) else [listed])]
+        # Coordinates may be yet to come.
+        for place in places if space.has_table else ():
+            check_known(a, place)
+    return places
+
+
+def _place(a: Arguments, value: object, known: set[str]) -> Place:
+    name, context = as_name(value), a.scope.context
+    home = next((prefix for prefix in context.chain if prefix + fold(name) in known), context.prefix)
+    return space_of(a.sim).place(a.sim, context.prefix[: len(home)] + name)
 
 
 def check_known(a: Arguments, place: Place) -> None:
@@ -59,19 +73,13 @@ def links(a: Arguments, field: str) -> list[tuple[Place, Place, float]]:
 
     In an included file the places are its own, unless a file around it declares them.
     """
-    space, context = space_of(a.sim), a.scope.context
-    declared = _declared_places(a) if context.prefix else set()
-
-    def place(value: object) -> Place:
-        name = as_name(value)
-        home = next((prefix for prefix in context.chain if prefix + fold(name) in declared), context.prefix)
-        return space.place(a.sim, context.prefix[: len(home)] + name)
+    declared = _declared_places(a) if a.scope.context.prefix else set()
 
     def link(row: object) -> tuple[Place, Place, float]:
         cells = row.elements() if isinstance(row, Array) else [*row.fields.values()] if isinstance(row, Record) else []
         if len(cells) != 3:
             raise Fault(f"each item of {field} is two places and a length", f"write {field}:[[A,B,10],[B,C,5]]")
-        return place(cells[0]), place(cells[1]), as_number(cells[2])
+        return _place(a, cells[0], declared), _place(a, cells[1], declared), as_number(cells[2])
 
     rows: list[tuple[Place, Place, float]] = a.value(field, lambda rows: [link(r) for r in as_array(rows).elements()])
     return rows

@@ -7,7 +7,7 @@ from typing import Any
 from sojourn.blocks.moving import Interlude, Transport, Travel
 from sojourn.engine.block import Block, Expression
 from sojourn.engine.component import Component
-from sojourn.engine.values import Array, as_name, as_number, fold, whole
+from sojourn.engine.values import as_number, fold, whole
 from sojourn.language import kinds, placing
 from sojourn.language.arguments import Arguments
 from sojourn.language.binding import Statement
@@ -21,7 +21,7 @@ from sojourn.language.syntax import ArrayLiteral, Call, Dollar, Node, static_nam
 from sojourn.resources import pool
 from sojourn.resources.fleet import Vehicle, add_fleet
 from sojourn.resources.mover import Movable
-from sojourn.resources.places import Distance, Here, PlaceReference
+from sojourn.resources.places import Distance, Here
 from sojourn.resources.space import METRICS, Place, checked_velocity, space_of
 
 _MOST_VEHICLES = 100_000
@@ -96,14 +96,7 @@ def _own_velocity(a: Arguments) -> Expression | None:
 
 
 def _starts(a: Arguments) -> list[Place]:
-    placing.declare_places(a)
-    reference: PlaceReference = a["AT"]
-    with a.blaming("AT"):
-        listed = reference.name.value(a.sim, a.entity)
-        names = listed.elements() if isinstance(listed, Array) else [listed]
-        places = [reference.named(a.sim, as_name(name)) for name in names]
-        for place in places:
-            placing.check_known(a, place)
+    places = placing.starting_places(a, "AT")
     if not places or (len(places) > 1 and a.statement.spec.declares != "fleet"):
         raise a.fault("AT", "one place is needed here" if places else "this array names no place")
     return places
