@@ -75,7 +75,7 @@ WORKLOAD = Workload(
     title="A repair shop served by three carriers",
     unit="part",
     size=60_000,
-    figure=Figure("Mean time in system", noise=650),
+    figure=Figure("Mean time in system", noise=800),
     forms=(Form("sojourn", lambda: sojourn_stays(__file__)), Form("simpy", simpy_parts, size=5_000)),
     targets=(Target(15, ("simpy",)),),
 )
