@@ -224,3 +224,8 @@ def test_an_included_fleet_can_start_at_a_place_that_is_declared_later_outside(t
     text = 'INCLUDE "crew.gpp" {AS:crew}\nSPACE\nFACILITY {NAME:dock, X:0, Y:0}\nPOSITION {NAME:rack, X:3, Y:4}\n'
     (tmp_path / "m.gpp").write_text(text + once(0, "TRANSPORT crew.carts,dock {FROM:rack}"))
     assert sojourn.load(tmp_path / "m.gpp").run().time == 10
+
+
+def test_a_name_can_be_built_from_where_the_entity_is():
+    text = ROAD + once(0, "TRAVEL B {FROM:A}", 'NEWFACILITY {NAME:"desk_HERE$"}', "USE desk_B,5")
+    assert run(text).time == 15

@@ -36,7 +36,9 @@ def fixed_start(node: Node) -> str:
     before, dollar, _ = node.value.partition("$")
     if dollar:
         forms = [
-            form for form in ("AC1", "ITEM", "ID", "M1", "CX", "MY", "P", "X", "R") if before.upper().endswith(form)
+            form
+            for form in ("AC1", "HERE", "ITEM", "ID", "M1", "CX", "MY", "P", "X", "R")
+            if before.upper().endswith(form)
         ]
         before = before[: len(before) - len(forms[0])] if forms else before
     return fold(before)
