@@ -122,6 +122,10 @@ class Simulation:
         self.count_part()
         self.variables[fold(variable.name)] = variable
 
+    def drop_last_variable(self) -> None:
+        self.variables.popitem()
+        self._parts -= 1
+
     def add(self, component: Component) -> None:
         key = fold(component.name)
         if key in self.components:

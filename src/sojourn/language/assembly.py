@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from sojourn.blocks.arrivals import learn_columns
 from sojourn.blocks.building import New
-from sojourn.engine.block import Block
+from sojourn.engine.block import Block, Expression
 from sojourn.engine.component import Component, Variable
 from sojourn.engine.drawing import Figure
 from sojourn.engine.procedure import Procedure
@@ -19,7 +19,10 @@ from sojourn.expressions.access import Failing
 from sojourn.language import figures, limits
 from sojourn.language.arguments import Arguments
 from sojourn.language.binding import Context, Statement
+from sojourn.language.catalogue import Field
+from sojourn.language.kinds import CONDITION
 from sojourn.language.linking import Flow
+from sojourn.language.parser import SyntaxFault, parse_expression
 from sojourn.language.scope import Scope
 from sojourn.language.syntax import static_name
 from sojourn.language.timers import endless_timer
@@ -36,6 +39,7 @@ class Assembler:
         self.program = program
         self.sim = Simulation(seed, replication)
         self.setup = Setup(self.sim)
+        self.setup.condition_at = self._condition_at
         self.params = params
         self.errors: list[Diagnostic] = []
         self.warnings: list[Diagnostic] = []
@@ -80,6 +84,15 @@ class Assembler:
             flow.finish()
         self.setup.endless = self.setup.endless or endless_timer(self.program.statements, symbols)
         return self.setup
+
+    def _condition_at(self, block: Block, text: str) -> Expression:
+        statement = next(one for one in self.program.statements if one.identity == block.identity)
+        try:
+            node = parse_expression(text)
+        except SyntaxFault as fault:
+            raise Fault(fault.message, fault.hint) from None
+        condition: Expression = Scope(self, statement).field(Field("breakpoint", CONDITION, ""), node)
+        return condition
 
     def ranked(self, place: str) -> str:
         self._ranks[place] = self._ranks.get(place, 0) + 1

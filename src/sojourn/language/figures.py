@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.engine.block import Expression
+from sojourn.engine.block import Block, Expression
 from sojourn.engine.conversion import to_python
 from sojourn.engine.drawing import Figure
+from sojourn.engine.entity import Entity
 from sojourn.engine.values import as_number, fold
 from sojourn.expressions.basic import Constant
 from sojourn.language.arguments import Arguments
@@ -37,6 +38,15 @@ def shift(scope: Scope, context: Context, axis: str) -> float:
     return own + shift(scope, context.parent, axis)
 
 
+def _live(arguments: Arguments) -> dict[str, Expression]:
+    """The options of a graphic that follow the model."""
+    if "LIVE" not in arguments.statement.spec.options:
+        return {}
+    names = _drawn(arguments) if arguments.flag("LIVE") else ["VALUE"]
+    changing = {name: arguments[name] for name in names if isinstance(arguments[name], Expression)}
+    return {name: expression for name, expression in changing.items() if not isinstance(expression, Constant)}
+
+
 def record(arguments: Arguments) -> None:
     """Adds the place or graphic that the statement declares, if any."""
     statement, sim = arguments.statement, arguments.sim
@@ -44,24 +54,31 @@ def record(arguments: Arguments) -> None:
     if "X" not in spec.options or not spec.options["X"].drawing:
         return
     options: dict[str, Any] = {}
+    live = _live(arguments)
     for name in _drawn(arguments):
-        if spec.role == "source" and name not in ("X", "Y"):
+        if name in live or (spec.role == "source" and name not in ("X", "Y")):
             continue
         if not isinstance(arguments[name], Expression):
             options[name] = arguments[name]
         else:
             is_number = spec.options[name].kind in (NUMBER, IMPERSONAL, FLAG)
             options[name] = to_python(arguments.value(name, as_number if is_number else None))
-    for axis in ("X", "Y"):
-        if axis in options:
-            options[axis] += shift(arguments.scope, statement.context, axis)
+    shifts = {axis: shift(arguments.scope, statement.context, axis) for axis in ("X", "Y")}
+    if "POINTS" in arguments and spec.declares == "graphic":
+        options = {"X": 0.0, "Y": 0.0} | options
+    for axis in shifts.keys() & options.keys():
+        options[axis] += shifts[axis]
     name = arguments.name if "NAME" in arguments else statement.identity
     verb = spec.verb[3:] if spec.is_new else spec.verb
     figures = sim.graphics if spec.declares == "graphic" else sim.places
     earlier = figures.get(fold(name))
     if earlier is None:
         sim.count_part()
-        figures[fold(name)] = Figure(name, verb, options, statement.span)
+        figure = figures[fold(name)] = Figure(name, verb, options, statement.span)
+        figure.shift, figure.live = shifts, live
+        if live and spec.is_new:
+            figure.maker = Entity(Block())
+            figure.maker.copy_parameters(arguments.entity)
     elif earlier.verb == verb:
         raise arguments.fault("NAME", f"there is already a {verb} called {name}", "give it another name")
     else:

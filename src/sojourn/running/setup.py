@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from sojourn.engine.block import Block, Expression
 from sojourn.engine.component import Variable
 from sojourn.engine.simulation import Simulation
 from sojourn.errors import Span
@@ -37,6 +38,8 @@ class Setup:
         self.endless: Span | None = None
         # Whether bridges write to the files beside the model. Otherwise they write to copies, which end with the run.
         self.writes_files = False
+        # Compiles a condition as if it were written in a block, or raises Fault. None if the front end cannot.
+        self.condition_at: Callable[[Block, str], Expression] | None = None
         # Called in order when the run is closed, after its results have been read.
         self.closers: list[Callable[[], None]] = []
 
