@@ -229,3 +229,7 @@ def test_an_included_fleet_can_start_at_a_place_that_is_declared_later_outside(t
 def test_a_name_can_be_built_from_where_the_entity_is():
     text = ROAD + once(0, "TRAVEL B {FROM:A}", 'NEWFACILITY {NAME:"desk_HERE$"}', "USE desk_B,5")
     assert run(text).time == 15
+
+
+def test_mod_sets_the_entitys_velocity():
+    assert run(ROAD + once(0, "TRAVEL B {FROM:A}", "MOD {VELOCITY:4, COLOR:red}", "TRAVEL C")).time == 15

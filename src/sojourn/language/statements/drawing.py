@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from sojourn.blocks.moving import SetVelocity
 from sojourn.engine.block import Block
 from sojourn.engine.values import as_pairs
 from sojourn.errors import Fault
@@ -14,6 +15,7 @@ from sojourn.language import kinds, syntax
 from sojourn.language.arguments import Arguments
 from sojourn.language.catalogue import Field, block, command
 from sojourn.language.statements import common
+from sojourn.resources.space import space_of
 
 if TYPE_CHECKING:
     from sojourn.language.scope import Scope
@@ -128,15 +130,16 @@ def move(a: Arguments) -> Block:
 
 @block(
     "MOD",
-    "Changes how the entity is drawn.",
+    "Changes how the entity is drawn, or how fast it travels.",
     _drawn("COLOR", kinds.COLOUR, "its colour"),
     _drawn("RADIO", kinds.NUMBER, "its radius"),
     _drawn("LABEL", kinds.WORD, "a text beside it"),
     _drawn("VISIBLE", kinds.FLAG, "0 hides it, and 1 shows it again"),
+    Field("VELOCITY", kinds.NUMBER, "its own velocity, at which it goes in a TRAVEL; this one does change results"),
     published=True,
 )
 def mod(a: Arguments) -> Block:
-    return Block()
+    return SetVelocity(space_of(a.sim), a["VELOCITY"]) if "VELOCITY" in a else Block()
 
 
 _SAVEVALUE = _drawn("SAVEVALUE", _Bound("savevalue"), "the savevalue that it sets")
