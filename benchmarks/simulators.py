@@ -1,6 +1,6 @@
 """What the Sojourn forms have in common, and the SimPy forms."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +10,36 @@ TWICE_CIMBA = (Target(2, ("cimba customers", "cimba servers")), Target(2, ("cimb
 """Twice cimba's fastest form made of processes, and twice its fastest of all, hand-scheduled events included."""
 
 
-def load_model(module_file: str) -> Any:
-    """Load the GPSS-Plus model that lies beside a workload's module."""
+PYTHON_BEATS_SIMPY = Target(8, ("simpy",), subject="sojourn processes")
+
+
+def compiled_sojourn() -> Any:
     import sojourn
 
     if not sojourn.COMPILED:
         raise Unavailable("sojourn is running interpreted: reinstall it with a C compiler at hand")
-    return sojourn.load(Path(module_file).with_suffix(".gpp"))
+    return sojourn
+
+
+def load_model(module_file: str) -> Any:
+    """Load the GPSS-Plus model that lies beside a workload's module."""
+    return compiled_sojourn().load(Path(module_file).with_suffix(".gpp"))
 
 
 def sojourn_stays(module_file: str) -> Run:
     """Run a model until `size` entities have ended, and read the mean of its table `stay`."""
-    model = load_model(module_file)
+    return _stays(load_model(module_file))
 
+
+def process_stays(build: Callable[..., None]) -> Run:
+    """The same for a model that a Python function builds."""
+    compiled_sojourn()
+    from sojourn.processes import model
+
+    return _stays(model(build))
+
+
+def _stays(model: Any) -> Run:
     def run(size: int, seed: int) -> Outcome:
         return mean_stay(model.run(seed=seed, start=size))
 

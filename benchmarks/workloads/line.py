@@ -4,12 +4,28 @@ from functools import partial
 from random import Random
 
 from benchmarks.queueing import time_in_system
-from benchmarks.simulators import TWICE_CIMBA, Stays, simpy_arrivals, sojourn_stays
+from benchmarks.simulators import PYTHON_BEATS_SIMPY, TWICE_CIMBA, Stays, process_stays, simpy_arrivals, sojourn_stays
 from benchmarks.workload import Figure, Form, Outcome, Run, Workload
 
 STATIONS = 10
 SERVERS = 3
 RATE = 2.4
+
+
+def python_model(env):
+    from sojourn.processes import Exponential, Facility, Table
+
+    stay = Table(env, "stay")
+    stations = [(Facility(env, f"station{n}", SERVERS), Exponential(env, f"work{n}", 1)) for n in range(STATIONS)]
+
+    async def customer():
+        arrived = env.now
+        for station, work in stations:
+            async with station.seize():
+                await env.delay(work)
+        stay.tabulate(env.now - arrived)
+
+    env.generate(customer, Exponential(env, "arrivals", 1 / RATE), count=1)
 
 
 def simpy_customers() -> Run:
@@ -102,10 +118,11 @@ WORKLOAD = Workload(
     figure=Figure("Mean time in system", expected=STATIONS * time_in_system(RATE, SERVERS), noise=90),
     forms=(
         Form("sojourn", partial(sojourn_stays, __file__)),
+        Form("sojourn", partial(process_stays, python_model), "processes", size=60_000),
         Form("simpy", simpy_customers, size=30_000),
         Form("cimba", cimba_customers, "customers"),
         Form("cimba", partial(cimba_network, events=False), "servers"),
         Form("cimba", partial(cimba_network, events=True), "events"),
     ),
-    targets=TWICE_CIMBA,
+    targets=(*TWICE_CIMBA, PYTHON_BEATS_SIMPY),
 )

@@ -4,10 +4,24 @@ from functools import partial
 from random import Random
 
 from benchmarks.queueing import time_in_system
-from benchmarks.simulators import TWICE_CIMBA, Stays, simpy_arrivals, sojourn_stays
+from benchmarks.simulators import PYTHON_BEATS_SIMPY, TWICE_CIMBA, Stays, process_stays, simpy_arrivals, sojourn_stays
 from benchmarks.workload import Figure, Form, Outcome, Run, Workload
 
 RATE = 0.9
+
+
+def python_model(env):
+    from sojourn.processes import Exponential, Facility, Table
+
+    desk, stay, service = Facility(env, "desk"), Table(env, "stay"), Exponential(env, "service", 1)
+
+    async def customer():
+        arrived = env.now
+        async with desk.seize():
+            await env.delay(service)
+        stay.tabulate(env.now - arrived)
+
+    env.generate(customer, Exponential(env, "arrivals", 1 / RATE), count=1)
 
 
 def simpy_customers() -> Run:
@@ -125,10 +139,11 @@ WORKLOAD = Workload(
     figure=Figure("Mean time in system", expected=time_in_system(RATE, 1), noise=200),
     forms=(
         Form("sojourn", partial(sojourn_stays, __file__)),
+        Form("sojourn", partial(process_stays, python_model), "processes", size=400_000),
         Form("simpy", simpy_customers, size=100_000),
         Form("cimba", cimba_customers, "customers", size=500_000),
         Form("cimba", cimba_servers, "servers"),
         Form("cimba", cimba_events, "events"),
     ),
-    targets=TWICE_CIMBA,
+    targets=(*TWICE_CIMBA, PYTHON_BEATS_SIMPY),
 )
