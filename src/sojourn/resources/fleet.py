@@ -93,17 +93,30 @@ class Vehicle(Facility):
 
     def serve(self, sim: Simulation) -> None:
         self.measure_room()
-        super().serve(sim)
+        if self._is_wanted():
+            super().serve(sim)
+            return
+        self.announce(sim)
+        for pool in self.manage(sim).pools:
+            pool.announce(sim)
+        self._plan_return(sim)
 
     def serve_now(self, sim: Simulation) -> None:
         super().serve_now(sim)
+        self._plan_return(sim)
+
+    def _is_wanted(self) -> bool:
+        roster = self.roster
+        if self.queue.head is not None or roster is None:
+            return self.queue.head is not None
+        return any(pool.queue.head is not None for pool in roster.pools)
+
+    def _plan_return(self, sim: Simulation) -> None:
         if self.home is not None and not self._homing.pending and self._should_return():
             sim.events.at(sim.now, self._homing)
 
     def _should_return(self) -> bool:
-        if self.mover.place is self.home or self.holders > 0 or self.room < 1.0:
-            return False
-        return all(rival.queue.head is None for rival in self.rivals())
+        return self.mover.place is not self.home and self.holders == 0 and self.room >= 1.0 and not self._is_wanted()
 
     def drive_home(self, sim: Simulation) -> None:
         home = self.home
@@ -170,7 +183,11 @@ class Fleet(Pool):
         if shares is not None:
             for share in shares:
                 if share.member is member:
-                    self._reduce(sim, entity, share, 1.0)
+                    if len(shares) > 1:
+                        self._reduce(sim, entity, share, 1.0)
+                    else:
+                        del self.shares[entity]
+                        self.left(sim, entity, 1.0)
                     return
 
     def count_held(self, entity: Entity) -> i64:

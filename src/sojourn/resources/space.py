@@ -57,6 +57,8 @@ class Space(Component):
         self._by_spelling: dict[str, Place] = {}
         self._numbered: list[Place] = []
         self._kept: i64 = 0
+        # A verb asks several times where its entity is, which this spares a look-up.
+        self._recent: Place | None = None
         # Those that entities are going through in blocks. A cancelled entity's stays until its object is used again.
         self.activities: dict[Entity, Activity] = {}
 
@@ -117,7 +119,14 @@ class Space(Component):
         """A moving entity is where it set out from, until it arrives."""
         slot = self.here_slot
         number = entity.raw(slot)
-        return None if number == number else self.place(sim, str(entity.get(slot)))
+        if number == number:
+            return None
+        name = entity.get(slot)
+        place = self._recent
+        if place is None or place.name is not name:
+            place = self.place(sim, str(name))
+            self._recent = place
+        return place
 
     def require_where(self, sim: Simulation, entity: Entity) -> Place:
         place = self.where(sim, entity)
