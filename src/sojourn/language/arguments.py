@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 from sojourn.engine.block import Block, Expression
 from sojourn.engine.entity import Entity
 from sojourn.engine.streams import Stream
-from sojourn.engine.values import as_name, as_number, number_text
+from sojourn.engine.values import as_name, as_number, as_text, number_text, share
 from sojourn.errors import Fault
 from sojourn.expressions.basic import Constant
+from sojourn.expressions.references import Reference
 from sojourn.language.scope import Scope
 
 AnyBlock = TypeVar("AnyBlock", bound=Block)
@@ -30,6 +31,9 @@ class Arguments:
         self.entity = entity
         # The first block that the statement emitted, which stands for it in the results.
         self.shown: Block | None = None
+        # What each field has been evaluated to, in order; and what it is to give instead, in a resumed run.
+        self.answers: dict[str, list[object]] = {}
+        self.recalled: dict[str, list[object]] = {}
         self._name = ""
 
     def __contains__(self, field: str) -> bool:
@@ -65,10 +69,20 @@ class Arguments:
         if field in self and not any(other in self for other in needed):
             raise self.fault(field, f"{field} means nothing without {' or '.join(needed)}")
 
+    def evaluate(self, field: str, expression: Expression) -> object:
+        """A builder evaluates only through this, so that what a NEW block made can be made again."""
+        answers, recalled = self.answers.setdefault(field, []), self.recalled.get(field, ())
+        known = len(answers) < len(recalled)
+        answers.append(recalled[len(answers)] if known else share(expression.value(self.sim, self.entity)))
+        return answers[-1]
+
+    def component(self, field: str, reference: Reference) -> Any:
+        return reference.fixed or reference.named(self.sim, as_text(self.evaluate(field, reference.name)))
+
     def value(self, field: str, convert: Any = None) -> Any:
         """Evaluates the field now, and passes it through `convert`."""
         try:
-            value = self.expression(field).value(self.sim, self.entity)
+            value = self.evaluate(field, self.expression(field))
             return value if convert is None else convert(value)
         except Fault as fault:
             fault.span = fault.span or self.fault(field, "").span

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sojourn.blocks.arrivals import learn_columns
@@ -11,9 +12,10 @@ from sojourn.blocks.building import New
 from sojourn.engine.block import Block, Expression
 from sojourn.engine.component import Component, Variable
 from sojourn.engine.drawing import Figure
+from sojourn.engine.entity import Entity
 from sojourn.engine.procedure import Procedure
 from sojourn.engine.simulation import Simulation
-from sojourn.engine.values import fold, share
+from sojourn.engine.values import as_text, fold, share
 from sojourn.errors import Diagnostic, Fault, Span
 from sojourn.expressions.access import Failing
 from sojourn.language import figures, limits
@@ -27,7 +29,7 @@ from sojourn.language.scope import Scope
 from sojourn.language.syntax import static_name
 from sojourn.language.timers import endless_timer
 from sojourn.resources.facility import Facility
-from sojourn.running.setup import Setup
+from sojourn.running.setup import IMPLIED, Setup
 
 if TYPE_CHECKING:
     from sojourn.language.program import Program
@@ -40,6 +42,7 @@ class Assembler:
         self.sim = Simulation(seed, replication)
         self.setup = Setup(self.sim)
         self.setup.condition_at = self._condition_at
+        self.setup.builders[IMPLIED] = self._imply_again
         self.params = params
         self.errors: list[Diagnostic] = []
         self.warnings: list[Diagnostic] = []
@@ -143,8 +146,15 @@ class Assembler:
         """Adds one that was never declared."""
         facility.span = span
         self.sim.add(facility)
+        if self.sim.started:
+            self.setup.note_built(IMPLIED, {"NAME": [facility.name]}, self.sim.nobody)
         self.sim.places.setdefault(fold(facility.name), Figure(facility.name, "FACILITY", {}, None))
         return facility
+
+    def _imply_again(self, recalled: dict[str, list[object]], entity: Entity) -> None:
+        name = as_text(recalled["NAME"][0])
+        self.add_facility(Facility(name, self.sim.now), None)
+        self.setup.note_built(IMPLIED, recalled, entity)
 
     def _learn_columns(self, blocks: list[Statement]) -> None:
         """The columns of ROWS are parameters, which blocks and commands anywhere may read."""
@@ -199,6 +209,12 @@ class Assembler:
             self.sim.add(component)
         figures.record(arguments)
 
+    def _build(self, written: Arguments, recalled: dict[str, list[object]], entity: Entity) -> None:
+        arguments = Arguments(written.scope, written.compiled, [], entity)
+        arguments.recalled = recalled
+        self.carry_out(arguments)
+        self.setup.note_built(written.statement.identity, arguments.answers, entity)
+
     def _block(self, statement: Statement) -> None:
         spec = statement.spec
         self.flow = self._flows.get(statement.context) or self._flows.setdefault(statement.context, Flow(self.errors))
@@ -206,8 +222,8 @@ class Assembler:
         arguments, sound = self._compile(statement)
         try:
             if spec.is_new:
-                scope, compiled = arguments.scope, arguments.compiled
-                arguments.emit(New(lambda entity: self.carry_out(Arguments(scope, compiled, [], entity))))
+                self.setup.builders[statement.identity] = partial(self._build, arguments)
+                arguments.emit(New(partial(self._build, arguments, {})))
             elif sound or spec.role not in ("", "source"):
                 block = spec.build(arguments)
                 if block is not None:
@@ -228,6 +244,7 @@ class Assembler:
         if arguments.shown is not None:
             block.part_of = arguments.shown
             block.identity = self.ranked(f"{statement.identity}/part")
+            self.setup.parts.append(block)
             return
         arguments.shown = block
         if isinstance(arguments["NAME"], str):

@@ -67,7 +67,9 @@ class Model(ABC):
         setup = self.assemble(int(seed), int(replication), params or {})
         for watcher in watchers:
             setup.sim.watch(watcher)
-        return Run(setup, self.name, self.dialect, until=until, warmup=warmup, start=start)
+        run = Run(setup, self.name, self.dialect, until=until, warmup=warmup, start=start)
+        run.model, run.params = self, dict(params or {})
+        return run
 
     def run(
         self,

@@ -7,6 +7,7 @@ import time
 import weakref
 from collections.abc import Callable
 from numbers import Real
+from typing import TYPE_CHECKING
 
 from sojourn.engine.values import number_text
 from sojourn.errors import Fault, ModelError, RunError
@@ -16,6 +17,9 @@ from sojourn.running import endings
 from sojourn.running.failures import failure
 from sojourn.running.outputs import output_values
 from sojourn.running.setup import Setup
+
+if TYPE_CHECKING:
+    from sojourn.running.model import Model
 
 _SLICE_SECONDS = 0.02
 _LARGEST_SLICE = 200_000
@@ -33,6 +37,10 @@ class Run:
         self.close = weakref.finalize(self, setup.close)
         self.name = name
         self.dialect = dialect
+        # What it was started from, which a snapshot keeps.
+        self.model: Model | None = None
+        self.params: dict[str, object] = {}
+        self.overrides = {"until": until, "warmup": warmup, "start": start}
         self.until = _setting("until", setup.until if until is None else until)
         self.warmup = _setting("warmup", setup.warmup if warmup is None else warmup) or 0.0
         self.start = _setting("start", setup.start if start is None else start)

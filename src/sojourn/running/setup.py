@@ -7,9 +7,14 @@ from typing import NamedTuple
 
 from sojourn.engine.block import Block, Expression
 from sojourn.engine.component import Variable
+from sojourn.engine.entity import Entity
+from sojourn.engine.procedure import Procedure
 from sojourn.engine.simulation import Simulation
 from sojourn.errors import Span
 from sojourn.resources.following import Followed
+
+# The builder of a facility that nothing declares, and whose name is worked out during the run.
+IMPLIED = "(implied)"
 
 
 class Output(NamedTuple):
@@ -18,6 +23,14 @@ class Output(NamedTuple):
     variable: Variable
     formula: Followed
     span: Span | None
+
+
+class Built(NamedTuple):
+    """Something made during the run: by which block, from which values, and with which parameters."""
+
+    builder: str
+    answers: dict[str, list[object]]
+    maker: Entity
 
 
 class Setup:
@@ -42,6 +55,17 @@ class Setup:
         self.condition_at: Callable[[Block, str], Expression] | None = None
         # Called in order when the run is closed, after its results have been read.
         self.closers: list[Callable[[], None]] = []
+        # For snapshots: the blocks that are parts of others, what has been made during the run, and how to make it
+        # again, by the identity of its block.
+        self.parts: list[Block] = []
+        self.built: list[Built] = []
+        self.builders: dict[str, Callable[[dict[str, list[object]], Entity], None]] = {}
+        self.on_resume: Procedure | None = None
+
+    def note_built(self, builder: str, answers: dict[str, list[object]], entity: Entity) -> None:
+        maker = Entity(self.sim.nobody.block)
+        maker.copy_parameters(entity)
+        self.built.append(Built(builder, answers, maker))
 
     def close(self) -> None:
         while self.closers:

@@ -25,15 +25,16 @@ from sojourn.resources import failure, interruption, pool, schedule
 
 def _resolved(a: Arguments, field: str) -> Any:
     with a.blaming(field):
-        return a[field].get(a.sim, a.entity)
+        return a.component(field, a[field])
 
 
 def _members(a: Arguments) -> list[Any]:
     listed: list[Reference] | Reference = a["MEMBERS"]
     with a.blaming("MEMBERS"):
         if isinstance(listed, list):
-            return [member.get(a.sim, a.entity) for member in listed]
-        return [listed.named(a.sim, as_text(name)) for name in as_array(listed.name.value(a.sim, a.entity)).elements()]
+            return [a.component("MEMBERS", member) for member in listed]
+        names = as_array(a.evaluate("MEMBERS", listed.name)).elements()
+        return [listed.named(a.sim, as_text(name)) for name in names]
 
 
 def with_choice(made: pool.Pool, a: Arguments) -> Component:

@@ -39,6 +39,7 @@ def start(a: Arguments) -> None:
     Field("UNTIL", kinds.NUMBER, "the time at which the run ends; the events at that time are included"),
     Field("WARMUP", kinds.NUMBER, "the time at which the statistics are reset"),
     Field("UNIT", kinds.WORD, "the unit of time, such as minutes, which reports show"),
+    Field("ON_RESUME", kinds.TRIGGER, "runs when a snapshot is woken, to bring the model into line with the plant"),
 )
 def run(a: Arguments) -> None:
     for field in ("UNTIL", "WARMUP"):
@@ -48,6 +49,8 @@ def run(a: Arguments) -> None:
             _settle(a, field, field.lower(), a.number(field))
     if "UNIT" in a:
         _settle(a, "UNIT", "unit", a.text("UNIT"))
+    if "ON_RESUME" in a:
+        _settle(a, "ON_RESUME", "on_resume", a["ON_RESUME"])
 
 
 @command(

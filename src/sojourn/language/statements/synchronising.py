@@ -185,7 +185,7 @@ _TRANSITION = kinds.Options(
 def fsm(a: Arguments) -> Component:
     machine = StateMachine(a.name, a.sim.now, a.text("INITIAL"), a.flag("LOCAL"))
     for fields in a["TRANSITIONS"]:
-        words = {key: as_name(fields[key].value(a.sim, a.entity)) for key in ("FROM", "INPUT", "TO") if key in fields}
+        words = {key: as_name(a.evaluate(key, fields[key])) for key in ("FROM", "INPUT", "TO") if key in fields}
         machine.add(words.get("FROM"), words["INPUT"], words["TO"], fields.get("GUARD"), fields.get("TRIGGER"))
     return machine
 
