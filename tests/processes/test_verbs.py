@@ -2,8 +2,10 @@
 
 import gc
 import warnings
+from fractions import Fraction
 
 import cloudpickle
+import numpy as np
 import pytest
 
 import sojourn
@@ -130,6 +132,22 @@ def test_processes_are_closed_after_the_results_are_read_and_nothing_warns():
     build.start().advance(1000, to=1)
     gc.collect()
     assert closed == [2, 3, 4, 2]
+
+
+def test_any_kind_of_number_will_do():
+    def build(env):
+        desk, table = Facility(env, "desk", np.int64(2)), Table(env, "table")
+
+        async def process():
+            async with desk.seize(np.int64(2), priority=np.float32(1), patience=Fraction(1, 2)):
+                await env.delay(np.int64(1))
+                await env.delay(Fraction(1, 2))
+            table.tabulate(np.True_)
+            env.log(table.mean)
+
+        env.spawn(process())
+
+    assert logged(build) == [(1.5, "1.0")]
 
 
 def test_callbacks_are_moved_and_cancelled():

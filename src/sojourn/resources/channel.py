@@ -29,11 +29,11 @@ TO_PYTHON: Final = -1
 class Item:
     """What Python sends is kept as it is, and converted only if a text model looks at it."""
 
-    def __init__(self, value: object, is_python: bool, since: float, serial: i64) -> None:
-        self.value = value
-        self.is_python = is_python
-        self.since = since
-        self.serial: i64 = serial
+    def __init__(self) -> None:
+        self.value: object = None
+        self.is_python = False
+        self.since: float = 0.0
+        self.serial: i64 = 0
         self.previous: Item | None = None
         self.next: Item | None = None
 
@@ -122,6 +122,8 @@ class Channel(Resource):
         # Whether some WHERE can change its mind with nothing to announce it.
         self.unsteady = False
         self._inlet: Inlet | None = None
+        # Items that have been received are used again.
+        self._spare: Item | None = None
 
     @property
     def inlet(self) -> Inlet:
@@ -178,7 +180,16 @@ class Channel(Resource):
             hint = "they are sent faster than they are received: give it a CAPACITY"
             raise Fault(f"channel {self.name} holds more than {limits.ARRAY_LENGTH:,} items", hint)
         self.serial += 1
-        item = Item(value, is_python, sim.now, self.serial)
+        item = self._spare
+        if item is None:
+            item = Item()
+        else:
+            self._spare = item.next
+            item.next = None
+        item.value = value
+        item.is_python = is_python
+        item.since = sim.now
+        item.serial = self.serial
         newest = self.newest
         item.previous = newest
         if newest is None:
@@ -200,13 +211,16 @@ class Channel(Resource):
         else:
             following.previous = previous
         item.previous = None
-        item.next = None
+        item.next = self._spare
+        self._spare = item
         stay = sim.now - item.since
         self.received += 1
         self.total_stay += stay
         self.longest_stay = max(self.longest_stay, stay)
         self.level.set(sim.now, self.level.value - 1.0)
-        return item.seen_by(python)
+        value = item.seen_by(python)
+        item.value = None
+        return value
 
     def items(self) -> list[Item]:
         found: list[Item] = []

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from numbers import Real
 from types import CoroutineType
 from typing import Any, Final, final
 
@@ -26,7 +25,7 @@ _COST: Final = 4
 
 def real(value: Any, what: str) -> float:
     """A Python number, or a draw from a distribution, as a model's number."""
-    if isinstance(value, (float, int, Real)):
+    if isinstance(value, (float, int)) or hasattr(value, "__float__"):
         return float(value)
     draw = getattr(value, "expression", None)
     if isinstance(draw, Expression):
@@ -43,7 +42,8 @@ class Pause:
         self.driver = driver
         self.waits = waits
         self.signal = _PAUSE
-        self.pauses: Any = _ONE_PAUSE if waits else ()
+        # An iterator that has ended can serve any number of awaits.
+        self.pauses: Any = _ONE_PAUSE if waits else iter(())
 
     def __await__(self) -> Any:
         self.driver.awaiting()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Generator, Sequence
-from typing import Any, Final, final
+from typing import Any, Final, SupportsFloat, final
 
 from mypy_extensions import mypyc_attr
 
@@ -119,7 +119,11 @@ class Allocation:
         resource = self._resource
         shares = self._shares
         if shares is None or not isinstance(resource, Pool):
-            resource.release(sim, entity, min(self.amount, entity.amount_held(resource)))
+            held = entity.amount_held(resource)
+            if held > self.amount:
+                resource.release(sim, entity, self.amount)
+            elif held > 0.0:
+                resource.give_back(sim, entity)
         elif resource.shares.get(entity, [])[-len(shares) :] == shares:
             resource.release(sim, entity, sum([share.amount for share in shares], 0.0))
         else:
@@ -148,12 +152,12 @@ class Seizing:
 
     def seize(
         self,
-        amount: float | Drawing = 1.0,
+        amount: SupportsFloat | Drawing = 1.0,
         *,
-        priority: float | None = None,
+        priority: SupportsFloat | None = None,
         preempt: bool = False,
-        patience: float | Drawing | None = None,
-        deadline: float | None = None,
+        patience: SupportsFloat | Drawing | None = None,
+        deadline: SupportsFloat | None = None,
         queue: Any = None,
         name: str | None = None,
     ) -> Allocation:
@@ -180,7 +184,7 @@ class Seizing:
                 routine.measured = measured
         return Allocation(routine, resource, units, driver.wait(routine, done))
 
-    def release(self, amount: float | None = None) -> None:
+    def release(self, amount: SupportsFloat | None = None) -> None:
         """Gives back an amount, or all that the process holds of it."""
         driver = self._driver
         if driver.unwinding():

@@ -1,9 +1,12 @@
-"""The verbs that nearly every model calls for each entity. The public classes inherit them."""
+"""The verbs that nearly every model calls for each entity. The public classes inherit them.
+
+Numbers are `SupportsFloat`, which mypyc does not check, so that both engines accept and refuse the same values.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
-from typing import final
+from typing import SupportsFloat, final
 
 from mypy_extensions import mypyc_attr
 
@@ -31,6 +34,8 @@ def number(value: object, what: str) -> float:
         return float(value)
     if isinstance(value, Drawing):
         return value.expression.number(value.sim, value.sim.nobody)
+    if isinstance(value, int):
+        return float(value)
     return real(value, what)
 
 
@@ -45,7 +50,7 @@ class Timing:
         """The simulated time."""
         return self.sim.events.now
 
-    def delay(self, duration: float | Drawing, *, name: str | None = None, state: str = "") -> Awaitable[None]:
+    def delay(self, duration: SupportsFloat | Drawing, *, name: str | None = None, state: str = "") -> Awaitable[None]:
         """Waits for a time, or for a draw from a distribution. 0 lets the others of this instant go first.
 
         `state` is what the time is called in the states of the facilities that the process holds.
@@ -64,7 +69,7 @@ class Tabulating:
         self._sim = sim
         self._table = table
 
-    def tabulate(self, value: float) -> None:
+    def tabulate(self, value: SupportsFloat) -> None:
         """Adds an observation."""
         self._table.tabulate(self._sim, finite(number(value, "an observation")))
 
