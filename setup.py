@@ -13,7 +13,7 @@ from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("src/sojourn")
 compiled = runpy.run_path(str(PACKAGE / "compiled.py"))
-INLINING = ["--param=max-inline-insns-auto=150", "--param=inline-unit-growth=200", "-Wno-error"]
+INLINING = ["--param=max-inline-insns-auto=150", "--param=inline-unit-growth=200", "-fomit-frame-pointer", "-Wno-error"]
 PARTS = 4
 
 

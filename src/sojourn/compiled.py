@@ -20,7 +20,7 @@ HOT = {
     "engine": "block component decimals entity events population queueing resource simulation sketch statistics "
     "streams values",
     "expressions": "access arithmetic distributions logic references",
-    "resources": "capacity facility",
+    "resources": "capacity facility table",
     "blocks": "arrivals assignment control flow holding measuring",
 }
 

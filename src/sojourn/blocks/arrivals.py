@@ -194,6 +194,7 @@ class Firing(Event):
         self.direct = known and block.spread is None and block.batch is None
         # Otherwise it only makes entities, and goes first so that they take their places by their own priorities.
         self.priority = block.priority.constant if known else math.inf
+        self.interval: Final = block.pace.interval if isinstance(block.pace, Intervals) else None
 
     def describe(self) -> str:
         return f"generator {self.block.name}".strip()
@@ -203,17 +204,23 @@ class Firing(Event):
             sim.events.insert(time, self)
 
     def fire(self, sim: Simulation) -> Entity | None:
-        block = self.block
-        entity: Entity | None = None
         try:
-            if self.direct:
-                entity = block.make(sim)
-            else:
-                block.schedule_entities(sim)
-            if float(block.made) < block.limit:
-                self.schedule(sim, block.pace.next_time(sim))
+            if not self.direct:
+                self.block.schedule_entities(sim)
+                self._fire_again(sim)
+                return None
+            entity = self.block.make(sim)
+            self._fire_again(sim)
         except Fault:
-            sim.blame = sim.blame or block.span
+            sim.blame = sim.blame or self.block.span
             sim.active = sim.nobody
             raise
         return entity
+
+    def _fire_again(self, sim: Simulation) -> None:
+        if float(self.block.made) >= self.block.limit:
+            return
+        if self.interval is not None:
+            sim.events.insert(sim.events.time_after(number_of(self.interval, sim, sim.nobody)), self)
+        else:
+            self.schedule(sim, self.block.pace.next_time(sim))

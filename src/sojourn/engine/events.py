@@ -180,6 +180,10 @@ class EventQueue:
         if self.size == 0:
             raise Fault("the event queue is empty")
         self._fill_vacancy()
+        return self.take_known()
+
+    def take_known(self) -> Event:
+        """`take`, straight after `next_time` has found an event."""
         self.now = self._times[0]
         event = self._events[0]
         event.index = UNSCHEDULED

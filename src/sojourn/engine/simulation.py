@@ -430,11 +430,15 @@ class Simulation:
             else:
                 if (self.events.size <= self.background and self._is_over()) or self.events.next_time() > until:
                     return True
-                fired = self.events.take().fire(self)
-                if fired is None:
-                    self._settled()
-                    continue
-                entity = fired
+                event = self.events.take_known()
+                if isinstance(event, Entity) and event.rank != PATIENCE:
+                    entity = event
+                else:
+                    fired = event.fire(self)
+                    if fired is None:
+                        self._settled()
+                        continue
+                    entity = fired
             if entity.halted:
                 self._set_aside(entity)
                 continue

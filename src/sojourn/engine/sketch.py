@@ -116,36 +116,47 @@ def count_below(rising: vec[float], limit: float, inclusive: bool) -> i64:
 @final
 class Sketch:
     def __init__(self) -> None:
-        self.exact = True
+        # Values are gathered and then sorted into buckets together, which lets the processor overlap the work.
         self.values = vec[float]()
         self.weights = vec[float]()
+        self.gathered: i64 = 0
+        self.exact = True
         self.positive = _Buckets()
         self.negative = _Buckets()
         self.zeros: float = 0.0
 
     def add(self, value: float, weight: float) -> None:
-        if self.exact:
-            self._keep(value, weight)
-        elif value > 0.0:
-            self.positive.add(value, weight)
-        elif value < 0.0:
-            self.negative.add(-value, weight)
-        else:
-            self.zeros += weight
+        if self.gathered == len(self.values):
+            self._make_room()
+        self.values[self.gathered] = value
+        self.weights[self.gathered] = weight
+        self.gathered += 1
 
-    def _keep(self, value: float, weight: float) -> None:
-        self.values = append(self.values, value)
-        self.weights = append(self.weights, weight)
-        if len(self.values) > _EXACT_VALUES:
-            self.exact = False
-            for at in range(len(self.values)):
-                self.add(self.values[at], self.weights[at])
-            self.values = vec[float]()
-            self.weights = vec[float]()
+    def _make_room(self) -> None:
+        if self.gathered >= _EXACT_VALUES:
+            self._sort_in()
+            return
+        for _ in range(max(8, self.gathered)):
+            self.values = append(self.values, 0.0)
+            self.weights = append(self.weights, 0.0)
+
+    def _sort_in(self) -> None:
+        values, weights, positive = self.values, self.weights, self.positive
+        for at in range(self.gathered):
+            value = values[at]
+            if value > 0.0:
+                positive.add(value, weights[at])
+            elif value < 0.0:
+                self.negative.add(-value, weights[at])
+            else:
+                self.zeros += weights[at]
+        self.gathered = 0
+        self.exact = False
 
     def copy(self) -> Sketch:
         copy = Sketch()
-        copy.exact, copy.values, copy.weights, copy.zeros = self.exact, self.values[:], self.weights[:], self.zeros
+        copy.values, copy.weights, copy.gathered = self.values[:], self.weights[:], self.gathered
+        copy.exact, copy.zeros = self.exact, self.zeros
         copy.positive, copy.negative = self.positive.copy(), self.negative.copy()
         return copy
 
@@ -154,9 +165,10 @@ class Sketch:
         if self.exact:
             import numpy as np
 
-            for at in np.asarray(self.values).argsort(kind="stable").tolist():
+            for at in np.asarray(self.values[: self.gathered]).argsort(kind="stable").tolist():
                 found.extend(self.values[at], self.values[at], self.weights[at])
             return found
+        self._sort_in()
         for low, high, weight in reversed(self.negative.filled()):
             found.extend(-high, -low, weight)
         if self.zeros > 0.0:

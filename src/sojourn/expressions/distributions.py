@@ -46,7 +46,12 @@ class Uniform(Variate):
 @final
 class Exponential(Variate):
     def number(self, sim: Simulation, entity: Entity) -> float:
-        mean = number_of(self.a, sim, entity)
+        mean = self.a.constant
+        if mean >= 0.0 and mean < 1e300:
+            return mean * self.stream.draw()
+        return self._with_mean(self.a.number(sim, entity))
+
+    def _with_mean(self, mean: float) -> float:
         if mean < 0.0:
             raise self.invalid("the mean is negative", mean)
         return finite(mean * self.stream.draw())

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from typing import Final, final
+
+from mypy_extensions import i64
 
 from sojourn.engine.block import Expression, number_of
 from sojourn.engine.conversion import to_text
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import Array, Record, array_of, as_name, as_number, checked_text, fold, share, wrong_type
-from sojourn.expressions.basic import Numeric
+from sojourn.expressions.access import ReadParameter
+from sojourn.expressions.basic import Constant, Numeric
+
+_NUMBERS_SPELT: Final = 100_000.0
 
 
 @final
@@ -41,9 +47,25 @@ class MakeRecord(Expression):
 class Template(Expression):
     def __init__(self, parts: list[Expression]) -> None:
         super().__init__()
-        self.parts = parts
+        self.parts: Final = parts
+        # Names such as "desk_P$i" are spelt once for each number.
+        varying = [part for part in parts if not isinstance(part, Constant)]
+        self.only_varying: Final = varying[0] if len(varying) == 1 and isinstance(varying[0], ReadParameter) else None
+        self.spelt: Final[dict[int, str]] = {}
 
     def value(self, sim: Simulation, entity: Entity) -> object:
+        number = math.nan if self.only_varying is None else self.only_varying.peek(sim, entity)
+        if not 0.0 <= number < _NUMBERS_SPELT or number != float(i64(number)):
+            return self._spell(sim, entity)
+        key = int(number)
+        text = self.spelt.get(key)
+        if text is None:
+            text = self._spell(sim, entity)
+            if len(text) < 100:
+                self.spelt[key] = text
+        return text
+
+    def _spell(self, sim: Simulation, entity: Entity) -> str:
         text = ""
         for part in self.parts:
             text = checked_text(text + to_text(part.value(sim, entity)))
