@@ -19,9 +19,9 @@ PATTERNS = (
 HOT = {
     "engine": "block component decimals entity events population queueing resource simulation sketch statistics "
     "streams values",
-    "expressions": "access arithmetic distributions logic references",
-    "resources": "capacity facility table",
-    "blocks": "arrivals assignment control flow holding measuring",
+    "expressions": "access arithmetic distributions logic references structures",
+    "resources": "capacity facility stock table",
+    "blocks": "arrivals assignment control entities flow holding measuring",
 }
 
 

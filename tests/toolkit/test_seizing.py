@@ -166,3 +166,23 @@ def test_a_deadlock_through_a_pool_is_named():
     )
     assert "deadlock" in str(error)
     assert "entity 2 holds b and waits at line 5 for pool p" in str(error)
+
+
+def test_an_amount_of_nothing_can_be_given_back_once():
+    assert jobs("STORAGE {NAME:s, CAPACITY:1}", (0, 0, "ENTER s,0|ADVANCE 1|LEAVE s")) == [1]
+    assert "does not hold" in str(failure("GENERATE 0,0,0,1\nSEIZE f,0\nRELEASE f\nRELEASE f\nENDGENERATE"))
+
+
+def test_old_entities_are_still_found_by_id():
+    text = """
+        GENERATE 1,0,1,5000
+          ADVANCE 10000 * (ID$ % 3 == 1)
+        ENDGENERATE
+        GENERATE 0,0,0,1
+          ASSIGN first,ALIVE(1)
+          ADVANCE 6000
+          FOREACH id,RANGE(1,5001)
+            SAVEVALUE.inc wrong,ALIVE(P$id) != (P$id % 3 == 1)
+          ENDFOREACH
+        ENDGENERATE"""
+    assert run(text).savevalues["wrong"] == 0

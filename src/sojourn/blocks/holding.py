@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from typing import Final, cast, final
 
 from sojourn.blocks.waiting import Waiting
 from sojourn.engine.block import Block, Expression, number_of
+from sojourn.engine.component import Component
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import Array, as_text
@@ -32,14 +34,9 @@ def _listed(sim: Simulation, references: list[Reference], entity: Entity) -> lis
     return found
 
 
-def _only(references: list[Reference]) -> Seizable | None:
-    fixed = references[0].fixed if len(references) == 1 else None
-    return fixed if isinstance(fixed, Seizable) else None
-
-
-def _as_facility(resource: Seizable | None) -> Facility | None:
+def _as_facility(component: Component | None) -> Facility | None:
     # A kind of facility, such as a vehicle, may have its own way of being taken.
-    return resource if type(resource) is Facility else None
+    return component if type(component) is Facility else None
 
 
 @final
@@ -52,9 +49,9 @@ class Seize(Waiting):
         self.amount = amount
         self.priority = priority
         self.preempts = preempts
-        # Set in the usual case: one resource that is known before the run, and no terms.
-        self.plain = _only(resources) if priority is None and preempts is None else None
-        self.one_unit_of: Final = _as_facility(self.plain) if amount.constant == 1.0 else None
+        # Set in the usual case: one resource, and no terms.
+        self.plain: Final = resources[0] if len(resources) == 1 and priority is None and preempts is None else None
+        self.one_unit_of: Final = _as_facility(self.plain.fixed) if self.plain and amount.constant == 1.0 else None
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         if self.one_unit_of is None or self.patience is not None:
@@ -62,9 +59,12 @@ class Seize(Waiting):
         return self.next if self.one_unit_of.seize_one(sim, entity) else None
 
     def attempt(self, sim: Simulation, entity: Entity) -> bool:
-        plain = self.plain
-        if plain is not None:
-            return plain.seize(sim, entity, number_of(self.amount, sim, entity), entity.priority)
+        known = None if self.plain is None else self.plain.known(sim, entity)
+        if known is not None:
+            facility = _as_facility(known)
+            if facility is not None and self.amount.constant == 1.0:
+                return facility.seize_one(sim, entity)
+            return cast(Seizable, known).seize(sim, entity, number_of(self.amount, sim, entity), entity.priority)
         resources = _listed(sim, self.resources, entity)
         amount = number_of(self.amount, sim, entity)
         if len(resources) == 1 and self.priority is None and self.preempts is None:
@@ -84,22 +84,29 @@ class Release(Block):
         super().__init__()
         self.resources: Final = resources
         self.amount = amount
-        self.facility: Final = _as_facility(_only(resources)) if amount is None else None
+        self.only: Final = resources[0] if len(resources) == 1 else None
+        self.facility: Final = _as_facility(self.only.fixed) if self.only and amount is None else None
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
         if self.facility is not None:
             self.facility.release_whole(sim, entity)
-            return self.next
-        resource = _only(self.resources)
-        if resource is not None and self.amount is None:
-            resource.give_back(sim, entity)
-            return self.next
-        if resource is not None and self.amount is not None:
-            resource.release(sim, entity, number_of(self.amount, sim, entity))
-            return self.next
-        resources = _listed(sim, self.resources, entity)
-        release_together(sim, entity, resources, None if self.amount is None else number_of(self.amount, sim, entity))
+        else:
+            self._release(sim, entity)
         return self.next
+
+    def _release(self, sim: Simulation, entity: Entity) -> None:
+        known = None if self.only is None else self.only.known(sim, entity)
+        resources = _listed(sim, self.resources, entity) if known is None else None
+        amount = math.nan if self.amount is None else number_of(self.amount, sim, entity)
+        facility = _as_facility(known)
+        if resources is not None:
+            release_together(sim, entity, resources, None if self.amount is None else amount)
+        elif facility is not None and (self.amount is None or amount == entity.amount_held(facility) > 0.0):
+            facility.release_whole(sim, entity)
+        elif self.amount is None:
+            cast(Seizable, known).give_back(sim, entity)
+        else:
+            cast(Seizable, known).release(sim, entity, amount)
 
 
 @final

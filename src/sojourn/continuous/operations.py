@@ -8,7 +8,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from sojourn.expressions.arithmetic import floor
+from sojourn.engine.decimals import floor
 
 LEAF: Final = -1
 ADD: Final = 0

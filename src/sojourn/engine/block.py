@@ -93,6 +93,10 @@ class Expression:
         """The number, or NaN with nothing evaluated if the value may be something else."""
         return math.nan
 
+    def serial(self, sim: Simulation, entity: Entity) -> i64:
+        """A small whole number that settles the value, as P$i does for "desk_P$i"; or -1."""
+        return -1
+
 
 def number_of(expression: Expression, sim: Simulation, entity: Entity) -> float:
     constant = expression.constant

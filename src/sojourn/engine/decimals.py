@@ -12,6 +12,17 @@ def _rounded(x: float) -> float:
     return (x + _ROUNDER) - _ROUNDER
 
 
+def floor(x: float) -> float:
+    if math.fabs(x) >= 2e15:
+        return x if math.fabs(x) >= 4.6e15 else float(math.floor(x))
+    nearest = _rounded(x)
+    return nearest - 1.0 if nearest > x else nearest
+
+
+def is_whole(x: float) -> bool:
+    return floor(x) == x
+
+
 def _grid(size: float) -> float:
     """One over the finest decimal step that leaves numbers of this size at most 13 digits."""
     return 1e9 if size < 1e4 else 1e6 if size < 1e7 else 1e3 if size < 1e10 else 1.0
@@ -27,6 +38,8 @@ def add(base: float, step: float) -> float:
 
 def snapped(total: float, size: float) -> float:
     """`total`, or the short decimal that it misses only by the rounding error of numbers as large as `size`."""
+    if total == _rounded(total):
+        return total
     scale = _grid(size * 0.1)
     whole = _rounded(total * scale)
     if size < 1e14 and math.fabs(total * scale - whole) <= size * scale * _TWO_ULPS:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from sojourn.engine import limits
+from sojourn.engine.decimals import is_whole
 from sojourn.engine.entity import Entity
 from sojourn.engine.values import number_text
 from sojourn.errors import Fault
@@ -15,8 +17,37 @@ if TYPE_CHECKING:
     from sojourn.engine.block import Block
 
 
+_RING: Final = 1023
+
+
 def _id_of(entity: Entity) -> int:
     return entity.id
+
+
+@final
+class _Index:
+    """Entities by id. Most are young, and are found in a ring by the id's last bits; older ones move to a dict."""
+
+    def __init__(self, nobody: Entity) -> None:
+        self.young: Final = vec[Entity]([nobody] * (_RING + 1))
+        self.old: Final[dict[int, Entity]] = {}
+
+    def add(self, entity: Entity) -> None:
+        place = entity.id & _RING
+        earlier = self.young[place]
+        if earlier is not entity and earlier.id != 0 and earlier.id & _RING == place:
+            self.old[earlier.id] = earlier
+        self.young[place] = entity
+
+    def remove(self, entity: Entity) -> None:
+        if self.young[entity.id & _RING] is not entity:
+            del self.old[entity.id]
+
+    def get(self, number: i64) -> Entity | None:
+        entity = self.young[number & _RING]
+        if entity.id == number:
+            return entity
+        return self.old.get(number) if len(self.old) > 0 else None
 
 
 @final
@@ -24,10 +55,11 @@ class Population:
     def __init__(self, nobody: Entity) -> None:
         self.created: i64 = 0
         self._all: list[Entity] = []
+        self._nobody = nobody
         self._spare = nobody
         self._spares: i64 = 0
         # Built at the first look-up, so that models that never use an id do not pay for it.
-        self._by_id: dict[int, Entity] | None = None
+        self._by_id: _Index | None = None
 
     def create(self, block: Block, born: float, priority: float, virtual: bool) -> Entity:
         """An entity that goes on from `block` once it is scheduled or woken."""
@@ -44,12 +76,12 @@ class Population:
         entity.priority = priority
         entity.virtual = virtual
         if self._by_id is not None:
-            self._by_id[entity.id] = entity
+            self._by_id.add(entity)
         return entity
 
     def retire(self, entity: Entity) -> None:
         if self._by_id is not None:
-            del self._by_id[entity.id]
+            self._by_id.remove(entity)
         entity.id = 0
         entity.clear_parameters()
         if entity.frame is not None:
@@ -65,18 +97,18 @@ class Population:
         return sorted([entity for entity in self._all if entity.id != 0], key=_id_of)
 
     def find(self, number: float) -> Entity | None:
-        if not 1.0 <= number <= float(self.created) or number != float(i64(number)):
+        if not 1.0 <= number <= float(self.created) or not is_whole(number):
             return None
-        by_id = self._by_id
-        if by_id is None:
-            by_id = {entity.id: entity for entity in self._all if entity.id != 0}
-            self._by_id = by_id
-        return by_id.get(i64(number))
+        if self._by_id is None:
+            self._by_id = _Index(self._nobody)
+            for entity in self.alive():
+                self._by_id.add(entity)
+        return self._by_id.get(i64(number))
 
     def find_or_ended(self, number: float) -> Entity | None:
         """None for an entity that has ended, and for 0, which is what a variable holds before it is given an id."""
         entity = self.find(number)
-        if entity is None and (not 0.0 <= number <= float(self.created) or number != float(i64(number))):
+        if entity is None and (not 0.0 <= number <= float(self.created) or not is_whole(number)):
             raise Fault(f"there is no entity {number_text(number)}")
         return entity
 

@@ -27,7 +27,10 @@ class Container:
 
 
 def share(value: object) -> object:
-    if isinstance(value, Container):
+    # Tests for final classes are pointer comparisons.
+    if isinstance(value, Array):  # noqa: SIM114
+        value.shared = True
+    elif isinstance(value, Record):
         value.shared = True
     return value
 
@@ -161,6 +164,8 @@ def as_text(value: object) -> str:
 
 def as_name(value: object) -> str:
     """A key or a label, which may be a number."""
+    if isinstance(value, str):
+        return value
     return number_text(value) if isinstance(value, float) else as_text(value)
 
 

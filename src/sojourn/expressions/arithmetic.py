@@ -8,6 +8,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from sojourn.engine.block import Expression, number_of
+from sojourn.engine.decimals import floor
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import as_numbers, finite, number_text
@@ -91,13 +92,6 @@ def rounded(number: float, decimals: float) -> float:
         return number
     whole = math.copysign(floor(scaled * (1.0 + 2.3e-16) + 0.5), number) + 0.0
     return whole / scale if digits >= 0.0 else finite(whole * scale)
-
-
-def floor(number: float) -> float:
-    if math.fabs(number) >= 4.5e15:
-        return number
-    truncated = float(i64(number))
-    return truncated - 1.0 if truncated > number else truncated
 
 
 UNARY_FUNCTIONS: Final = ("floor", "ceil", "abs", "sqrt", "exp", "log", "sin", "cos", "tan")

@@ -10,6 +10,7 @@ from mypy_extensions import i64
 
 from sojourn.engine import streams
 from sojourn.engine.block import Expression, number_of
+from sojourn.engine.decimals import floor, is_whole
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.sketch import count_below
@@ -184,9 +185,9 @@ class RandomInteger(Variate):
     def number(self, sim: Simulation, entity: Entity) -> float:
         low = number_of(self.a, sim, entity)
         high = number_of(self.b, sim, entity)
-        if not -1e15 <= low <= high <= 1e15 or low != float(i64(low)) or high != float(i64(high)):
+        if not -1e15 <= low <= high <= 1e15 or not is_whole(low) or not is_whole(high):
             raise self.invalid("give two whole numbers, the lower first", low, high)
-        return low + float(i64(self.stream.draw() * (high - low + 1.0)))
+        return low + floor(self.stream.draw() * (high - low + 1.0))
 
 
 @final

@@ -41,11 +41,29 @@ class Reference:
         self.contexts = contexts
         self.implicit: Callable[[str], Component] | None = None
         self._found: dict[str, Component] = {}
+        self._by_serial: list[Component | None] = []
 
     def get(self, sim: Simulation, entity: Entity) -> Component:
         if self.fixed is not None:
             return self.fixed
-        return self.named(sim, as_text(self.name.value(sim, entity)))
+        return self.known(sim, entity) or self.named(sim, as_text(self.name.value(sim, entity)))
+
+    def known(self, sim: Simulation, entity: Entity) -> Component | None:
+        """The component, if it can be had without spelling out its name each time."""
+        if self.fixed is not None:
+            return self.fixed
+        serial = self.name.serial(sim, entity)
+        if serial < 0 or sim.reader is not None:
+            return None
+        if serial < len(self._by_serial):
+            component = self._by_serial[serial]
+            if component is not None:
+                return component
+        else:
+            self._by_serial.extend([None] * (serial + 1 - len(self._by_serial)))
+        component = self.named(sim, as_text(self.name.value(sim, entity)))
+        self._by_serial[serial] = component
+        return component
 
     def named(self, sim: Simulation, name: str) -> Component:
         component = self._found.get(name)

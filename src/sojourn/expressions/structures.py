@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-import math
+import sys
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from sojourn.engine.block import Expression, number_of
 from sojourn.engine.conversion import to_text
+from sojourn.engine.decimals import is_whole
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import Array, Record, array_of, as_name, as_number, checked_text, fold, share, wrong_type
 from sojourn.expressions.access import ReadParameter
 from sojourn.expressions.basic import Constant, Numeric
 
-_NUMBERS_SPELT: Final = 100_000.0
+_LARGEST_SERIAL: Final = 100_000.0
 
 
 @final
 class MakeArray(Expression):
     def __init__(self, items: list[Expression]) -> None:
         super().__init__()
-        self.items = items
+        self.items: Final = vec[Expression](items)
 
     def value(self, sim: Simulation, entity: Entity) -> object:
         return array_of([item.value(sim, entity) for item in self.items])
@@ -32,14 +34,14 @@ class MakeArray(Expression):
 class MakeRecord(Expression):
     def __init__(self, names: list[str], items: list[Expression]) -> None:
         super().__init__()
-        self.keys = [fold(name) for name in names]
+        self.keys: Final = [sys.intern(fold(name)) for name in names]
         self.spellings = {fold(name): name for name in names}
-        self.items = items
+        self.items: Final = vec[Expression](items)
 
     def value(self, sim: Simulation, entity: Entity) -> object:
         fields: dict[str, object] = {}
-        for at, key in enumerate(self.keys):
-            fields[key] = share(self.items[at].value(sim, entity))
+        for at in range(i64(len(self.items))):
+            fields[self.keys[at]] = share(self.items[at].value(sim, entity))
         return Record(fields, self.spellings)
 
 
@@ -48,24 +50,14 @@ class Template(Expression):
     def __init__(self, parts: list[Expression]) -> None:
         super().__init__()
         self.parts: Final = parts
-        # Names such as "desk_P$i" are spelt once for each number.
         varying = [part for part in parts if not isinstance(part, Constant)]
         self.only_varying: Final = varying[0] if len(varying) == 1 and isinstance(varying[0], ReadParameter) else None
-        self.spelt: Final[dict[int, str]] = {}
+
+    def serial(self, sim: Simulation, entity: Entity) -> i64:
+        number = -1.0 if self.only_varying is None else entity.raw(self.only_varying.slot)
+        return i64(number) if 0.0 <= number < _LARGEST_SERIAL and is_whole(number) else -1
 
     def value(self, sim: Simulation, entity: Entity) -> object:
-        number = math.nan if self.only_varying is None else self.only_varying.peek(sim, entity)
-        if not 0.0 <= number < _NUMBERS_SPELT or number != float(i64(number)):
-            return self._spell(sim, entity)
-        key = int(number)
-        text = self.spelt.get(key)
-        if text is None:
-            text = self._spell(sim, entity)
-            if len(text) < 100:
-                self.spelt[key] = text
-        return text
-
-    def _spell(self, sim: Simulation, entity: Entity) -> str:
         text = ""
         for part in self.parts:
             text = checked_text(text + to_text(part.value(sim, entity)))
@@ -79,7 +71,7 @@ class Member(Expression):
         super().__init__()
         self.base: Final = base
         self.name = name
-        self.key: Final = fold(name)
+        self.key: Final = sys.intern(fold(name))
 
     def value(self, sim: Simulation, entity: Entity) -> object:
         base = self.base.value(sim, entity)

@@ -83,9 +83,10 @@ class Capacity(Seizable):
 
     def give_back(self, sim: Simulation, entity: Entity) -> None:
         held = entity.amount_held(self)
-        if held == 0.0:
+        if held > 0.0:
+            self._take_back(sim, entity, held, held)
+        elif not self.took_nothing(entity):
             raise self.not_held(held, 0.0)
-        self._take_back(sim, entity, held, held)
 
     def _take_back(self, sim: Simulation, entity: Entity, held: float, amount: float) -> None:
         self.left(sim, entity, amount)

@@ -147,7 +147,7 @@ class Pool(Seizable):
         return sum([share.amount for share in self.shares.get(entity, [])], 0.0)
 
     def give_back(self, sim: Simulation, entity: Entity) -> None:
-        if entity not in self.shares:
+        if entity not in self.shares and not self.took_nothing(entity):
             raise self.not_held(0.0, 0.0)
         self.release(sim, entity, self.held_by(entity))
 

@@ -33,8 +33,14 @@ class Seizable(Resource):
         """Evicts holders of lower priority, if that lets the request fit. Returns whether it did."""
         raise NotImplementedError
 
-    def check_request(self, amount: float) -> None:
+    def took_nothing(self, entity: Entity) -> bool:
+        """Whether the entity asked for an amount of 0, which it may give back once."""
+        return entity.extras is not None and entity.extras.local.pop(self, None) is not None
+
+    def check_request(self, entity: Entity, amount: float) -> None:
         self.check_amount(amount)
+        if amount == 0.0:
+            entity.extra().local[self] = 0.0
         if amount > self.most():
             limit = f"whose capacity is {number_text(self.most())}"
             raise Fault(f"a request for {number_text(amount)} can never fit in {self.kind} {self.name}, {limit}")
@@ -46,12 +52,12 @@ class Seizable(Resource):
 
     def seize(self, sim: Simulation, entity: Entity, amount: float, priority: float) -> bool:
         """Returns whether the entity has the amount now. If not, it waits, and is woken when it has."""
-        self.check_request(amount)
+        self.check_request(entity, amount)
         return amount == 0.0 or self.acquire(sim, entity, amount, priority)
 
     def seize_on(self, sim: Simulation, entity: Entity, amount: float, terms: Terms) -> bool:
         """Like `seize`, with a priority of the request's own, or the right to preempt."""
-        self.check_request(amount)
+        self.check_request(entity, amount)
         priority = entity.priority if terms.priority is None else terms.priority
         entity.extra().terms = terms
         if (
@@ -105,7 +111,7 @@ def seize_together(sim: Simulation, entity: Entity, resources: list[Seizable], a
         totals[resource] = totals.get(resource, 0.0) + amount
     wants: Wants = []
     for resource, total in totals.items():
-        resource.check_request(total)
+        resource.check_request(entity, total)
         if total > 0.0:
             wants.append((resource, total))
     if len(wants) == 1:

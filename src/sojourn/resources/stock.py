@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, final
+from typing import Any, Final, final
 
 from sojourn.engine.component import Component
 from sojourn.engine.decimals import add
@@ -23,10 +23,10 @@ class Counter(Resource):
 
     def __init__(self, stock: Stock, item: str, level: Level, inward: bool, now: float) -> None:
         super().__init__(f"{stock.name}.{item}", "stock", now)
-        self.stock = stock
+        self.stock: Final = stock
         self.item = item
-        self.level = level
-        self.inward = inward
+        self.level: Final = level
+        self.inward: Final = inward
         self.moved: float = 0.0
         self.overtake = stock.rules.overtake
         self.queue.order = stock.rules.queue.order
@@ -64,9 +64,9 @@ class Counter(Resource):
 class Shelf:
     def __init__(self, stock: Stock, item: str, level: Level, now: float) -> None:
         self.item = item
-        self.level = level
-        self.inward = Counter(stock, item, level, True, now)
-        self.outward = Counter(stock, item, level, False, now)
+        self.level: Final = level
+        self.inward: Final = Counter(stock, item, level, True, now)
+        self.outward: Final = Counter(stock, item, level, False, now)
 
 
 @final
@@ -74,7 +74,7 @@ class Stock(Component):
     def __init__(self, name: str, now: float, capacity: float = math.inf) -> None:
         super().__init__(name, "stock", "resources")
         self.capacity = check_quantity(capacity, "a stock's capacity")
-        self.total = Level(now)
+        self.total: Final = Level(now)
         # Holds the order and the hooks that each item's queues take on.
         self.rules = Resource(name, "stock", now)
         self.shelves: dict[str, Shelf] = {}

@@ -10,14 +10,13 @@ from mypy_extensions import i64
 
 from sojourn.engine import limits
 from sojourn.engine.component import Component
-from sojourn.engine.decimals import add
+from sojourn.engine.decimals import add, floor
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.sketch import Distribution, Sketch, count_below
 from sojourn.engine.statistics import Tally
 from sojourn.engine.values import as_number, finite, number_text, whole
 from sojourn.errors import Fault
-from sojourn.expressions.arithmetic import floor
 from sojourn.resources.following import Followed
 
 _QUANTILES: Final = (

@@ -208,7 +208,7 @@ def _entered(routine: Routine, queue: Any, resource: Seizable, amount: float) ->
     queuer = getattr(queue, "component", None)
     if not isinstance(queuer, Queuer):
         raise Fault(f"queue= takes a Queue, not {queue!r:.60}")
-    resource.check_request(amount)
+    resource.check_request(routine.entity, amount)
     queuer.enter(routine.driver.sim, routine.entity)
     return queuer
 
