@@ -136,3 +136,10 @@ def test_refusals(text, words):
 
 def test_system_alone_needs_an_end():
     assert "nothing ends this run" in refusal(DECAY)
+
+
+def test_solution_never_slips_onto_another_branch():
+    """Past the time when the tank is empty, q = -sqrt(h) would fill it again."""
+    error = failure(system("STATES:{h:4}, RATES:{h:(-X$q)}, UNKNOWNS:{q:1}, EQUATIONS:[X$q^2 == X$h]"), until=10)
+    assert "equation 1 of system plant" in error.diagnostic.message
+    assert error.time == pytest.approx(4, abs=1e-3)

@@ -326,3 +326,42 @@ def test_transient_quicker_than_the_clock_can_show():
           ADVANCE 1
         ENDGENERATE"""
     assert values(text)["y"] == near(1)
+
+
+@pytest.mark.parametrize(
+    ("rate", "total"),
+    [("exp(-(AC1$ - 500)^2)", math.sqrt(math.pi)), ("tanh(AC1$ - 500) - tanh(AC1$ - 503)", 6)],
+)
+def test_smooth_pulse_in_time_is_not_stepped_over(rate, total):
+    assert values(f"DYNAMIC {{NAME:s, STATES:{{h:0}}, RATES:{{h:({rate})}}}}", until=1000)["h"] == near(total)
+
+
+@pytest.mark.parametrize("level", [0, 1])
+def test_state_that_settles_on_a_level_does_not_keep_crossing_it(level):
+    settling = f"DYNAMIC {{NAME:s, STATES:{{h:5}}, RATES:{{h:({level} - X$h + X$push)}}}}\n"
+    pushes = "GENERATE 0,0,1000,1\nSAVEVALUE push,1\nADVANCE 1\nSAVEVALUE push,-1\nENDGENERATE"
+    *early, last = times_of(settling + pushes, f"X$h - {level}", "DOWN", 2000)
+    assert len(early) <= 1
+    assert last == near(1001 + math.log(2 - 1 / math.e))
+
+
+def test_tanks_level_out_through_a_pipe_and_rest():
+    result = run(
+        """DYNAMIC {NAME:s, STATES:{h:4, g:0}, RATES:{h:(-X$q), g:(X$q)}, UNKNOWNS:{q:1},
+            EQUATIONS:[X$q*abs(X$q) == X$h - X$g]}""",
+        until=1000,
+    )
+    assert result.savevalues["h"] == near(2)
+    assert result.systems["s"]["frames"] < 500
+
+
+@pytest.mark.parametrize("method", METHODS[:2])
+def test_empty_tank_fills_although_its_jacobian_is_unbounded(method):
+    text = f"""
+        DYNAMIC {{NAME:s, {method} STATES:{{h:0}}, RATES:{{h:(X$k - X$q)}}, UNKNOWNS:{{q:0}},
+                  EQUATIONS:[X$q*abs(X$q) == X$h]}}
+        GENERATE 100,0,,1
+          SAVEVALUE k,1
+          ADVANCE 2*log(2) - 1
+        ENDGENERATE"""
+    assert values(text)["h"] == near(0.25)

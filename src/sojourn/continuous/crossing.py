@@ -8,16 +8,20 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
+from sojourn.continuous import quartic
 from sojourn.continuous.pace import Pace, chattering
 from sojourn.continuous.scanning import Scanner
 from sojourn.continuous.sentinel import Sentinel
-from sojourn.continuous.terms import Formula
+from sojourn.continuous.tape import FIRST_VARIABLE
+from sojourn.continuous.terms import CLOCK, Formula, in_order
 from sojourn.engine.block import Block
 from sojourn.engine.component import Component
 from sojourn.engine.simulation import Simulation
 from sojourn.errors import Fault
 
 DIRECTIONS: Final = {"UP": 1.0, "DOWN": -1.0, "BOTH": 0.0}
+# The error that adds up over several steps, in tolerances.
+_ERRORS: Final = 30.0
 
 
 @final
@@ -25,8 +29,13 @@ class _Sides(Sentinel):
     def __init__(self, crossing: Crossing, formula: Formula) -> None:
         super().__init__(formula, True)
         self.crossing = crossing
+        self.smooth = self.tape.program([self.result])
+        self.reads_clock = any(term.kind == CLOCK for term in in_order(formula.term))
         # 1 or -1; 0 while the formula has never been anything but 0.
         self.side: float = 0.0
+        # Whether it has crept onto 0 and stayed within the solver's error of it, where its sign means nothing.
+        self.resting = False
+        self.writes = 0
         self.often = chattering()
         # Bounces that die away must be stopped while the clock can still tell them apart.
         self.closely = Pace(4, 1e-11)
@@ -36,16 +45,44 @@ class _Sides(Sentinel):
 
     def survey(self, sim: Simulation, scanner: Scanner, end: float, arrived: bool) -> float:
         value = self.defined(sim, sim.nobody)
-        before = self.side
+        before = side = self.side
         if value != 0.0:
-            self.side = math.copysign(1.0, value)
+            side = math.copysign(1.0, value)
         elif arrived and scanner.guards[scanner.found].register == self.result:
-            self.side = -before
+            side = -before
+        if side != before or self.resting:
+            # A write to a state, such as a bounce, is a real move however small it is.
+            writes = sum([motion.writes for motion in self.motions])
+            rested = self.resting and (side == before or writes == self.writes)
+            if side != before:
+                self.writes = writes
+            self.resting = self._is_within_error(value)
+            if not (rested and self.resting):
+                self.side = side
         if before != 0.0 and self.side != before:
             self._check_pace(sim.now, arrived)
             self.crossing.cross(sim, self.side)
         scanner.arm()
         return scanner.first_change(sim.now, end)
+
+    def _is_within_error(self, value: float) -> bool:
+        """Whether the formula, and its change over a whole step, could be due to the states' errors."""
+        registers = self.tape.registers
+        error = change = 0.0
+        for at, state in enumerate(self.states):
+            if state.motion is not None:
+                solver, exact = state.motion.solver, registers[FIRST_VARIABLE + at]
+                allowed = solver.step.allowed(state.position, exact)
+                registers[FIRST_VARIABLE + at] = exact + allowed
+                self.tape.run(self.smooth)
+                effect = math.fabs(registers[self.result] - value)
+                registers[FIRST_VARIABLE + at] = exact
+                error += effect
+                shape, first = solver.stretch.shape, 5 * state.position
+                spread = -quartic.lower_bound(shape, first, -1.0) - quartic.lower_bound(shape, first, 1.0)
+                change += effect * spread / allowed
+        self.tape.run(self.smooth)
+        return max(math.fabs(value), change) < _ERRORS * error and not self.reads_clock
 
     def _check_pace(self, now: float, arrived: bool) -> None:
         scale = now

@@ -22,6 +22,14 @@ from sojourn.errors import Fault
 _SWITCHINGS: Final = 50
 _DOMAIN_HINT: Final = "keep it in range, as in sqrt(max(X$h,0)), or act before it gets there with a CROSSING"
 
+_SINGULAR_HINT: Final = "look for an equation that repeats or contradicts the others, or an unknown that none fixes"
+_FOLD_HINT: Final = "two solutions meet here; for a flow that can stop or turn, write X$q*abs(X$q) in place of X$q^2"
+
+
+def blur(state: i64) -> float:
+    """A share of its tolerance to move a state by. They are uneven, so that no sum or difference cancels them."""
+    return (1.0 - 2.0 * float(state & 1)) * (1.0 - 0.08 * float(state % 7))
+
 
 @final
 class Equations:
@@ -45,7 +53,7 @@ class Equations:
         self.newton: Newton | None = None
         if len(variables) > states:
             self.newton = Newton(tape, results[states:], states, self.floors, max(0.01 * tolerance, 1e-15))
-        self.everything = tape.program(list(range(len(tape.codes))), False)
+        self.everything = tape.whole_program()
         self.holds = vec[i64]([register for register, code in enumerate(tape.codes) if code == HOLD])
         self.held = zeros(len(self.holds))
         # Why the latest evaluation that failed did so.
@@ -54,7 +62,7 @@ class Equations:
     def differentiate(self) -> Jacobian:
         """To be called once, before the first `settle`."""
         jacobian = Jacobian(self.tape, list(self.results), 0)
-        self.everything = self.tape.program(list(range(len(self.tape.codes))), False)
+        self.everything = self.tape.whole_program()
         return jacobian
 
     def settle(self, time: float, values: vec[float]) -> None:
@@ -67,6 +75,7 @@ class Equations:
         if self.newton is None:
             return
         for _ in range(_SWITCHINGS):
+            self.newton.orientation = 0.0
             if not self._solve_unknowns():
                 raise self.trouble or AssertionError()
             if not self._hold():
@@ -98,8 +107,8 @@ class Equations:
 
     def rates(self, time: float, states: vec[float], out: vec[float]) -> bool:
         """Returns False, with `trouble` set, if they have no value here. The unknowns are solved on the way."""
-        tape = self.tape
-        registers, results, count = tape.registers, self.results, self.states
+        tape, count = self.tape, self.states
+        registers = tape.registers
         registers[TIME] = time
         for at in range(count):
             registers[FIRST_VARIABLE + at] = states[at]
@@ -107,19 +116,22 @@ class Equations:
             return False
         tape.run(self.program)
         for at in range(count):
-            rate = registers[results[at]]
-            if not is_finite(rate):
+            rate = registers[self.results[at]]
+            if rate - rate != 0.0:
                 self.trouble = self._undefined(at)
                 return False
             out[at] = rate
         return True
 
-    def solve_along(self, time: float, shape: vec[float], share: float) -> bool:
-        """Solves the unknowns at a share of the way along the states' quartics."""
+    def solve_along(self, time: float, shape: vec[float], share: float, off: float = 0.0) -> bool:
+        """Solves the unknowns at a share of the way along the states' quartics, or so many tolerances `off` them."""
         registers = self.tape.registers
         registers[TIME] = time
         for at in range(self.states):
-            registers[FIRST_VARIABLE + at] = quartic.value(shape, 5 * at, share)
+            value = quartic.value(shape, 5 * at, share)
+            registers[FIRST_VARIABLE + at] = value + off * blur(at) * self.tolerance * (
+                math.fabs(value) + self.floors[at]
+            )
         return self._solve_unknowns()
 
     def _solve_unknowns(self) -> bool:
@@ -131,11 +143,11 @@ class Equations:
         formula = self.formulas[at]
         if outcome == newton.UNDEFINED:
             self.trouble = self._undefined(at)
-        elif outcome == newton.SINGULAR:
+        elif outcome in (newton.SINGULAR, newton.FOLDED):
             name = self.variables[self.states + solver.unknown].name
             self.trouble = Fault(
                 f"the Jacobian is singular at {formula.label}: the equations do not determine {name}",
-                "look for an equation that repeats or contradicts the others, and an unknown that none of them fixes",
+                _SINGULAR_HINT if outcome == newton.SINGULAR else _FOLD_HINT,
                 formula.span,
             )
         else:

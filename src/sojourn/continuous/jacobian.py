@@ -65,9 +65,7 @@ class Jacobian:
 def _gradients(tape: Tape, results: list[int], first: int) -> dict[int, dict[int, int]]:
     """For each register, the registers of its derivatives, by column."""
     gradients = {FIRST_VARIABLE + first + column: {column: int(tape.one)} for column in range(len(results))}
-    program = tape.program(results)
-    for at in range(1, len(program), 4):
-        register = int(program[at])
+    for register in tape.needed_for(results):
         gradient: dict[int, int] = {}
         for position, operand in enumerate(tape.operands[register]):
             if gradients.get(operand) and (slope := _slope(tape, register, position)) != tape.zero:

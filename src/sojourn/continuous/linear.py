@@ -67,10 +67,17 @@ class Matrix:
                         entries[start + at] = 0.0 if math.fabs(after) < 1e-15 * math.fabs(before) else after
         return -1
 
-    def row_left_at(self, column: i64) -> i64:
-        """The original row that stood at the column where factoring stopped."""
-        row = column
-        for earlier in range(column - 1, -1, -1):
+    def orientation(self) -> float:
+        """The sign of the determinant. The matrix must have been factored."""
+        sign = 1.0
+        for row in range(self.size):
+            if (self.entries[row * self.stride + row] < 0.0) != (self.pivots[row] != row):
+                sign = -sign
+        return sign
+
+    def original_row(self, exchanges: i64, row: i64) -> i64:
+        """Which row stood here after the first so many exchanges."""
+        for earlier in range(exchanges - 1, -1, -1):
             if self.pivots[earlier] == row:
                 row = earlier
             elif earlier == row:

@@ -6,7 +6,7 @@ from typing import Final, cast, final
 
 from sojourn.continuous import operations as op
 from sojourn.continuous import terms
-from sojourn.continuous.tape import FIRST_VARIABLE, STILL, TIME, Tape
+from sojourn.continuous.tape import AFFINE, FIRST_VARIABLE, STILL, TIME, Tape
 from sojourn.continuous.terms import Formula, Term
 from sojourn.engine.component import Variable
 from sojourn.errors import Fault
@@ -39,6 +39,7 @@ class Lowering:
         self.places = {variable: FIRST_VARIABLE + at for at, variable in enumerate(variables)}
         self.guards: list[Guard] = []
         self._solved_for = set(range(FIRST_VARIABLE + first_unknown, FIRST_VARIABLE + len(variables)))
+        self._clocks = {TIME}
         self._done: dict[Term, int] = {}
         self._formula = Formula(Term(terms.CLOCK, []), "", None)
 
@@ -50,6 +51,8 @@ class Lowering:
                 register = self._operation(term, operands) if operands else self._leaf(term)
                 if self._moves(register) and not self._solved_for.isdisjoint(operands):
                     self._solved_for.add(register)
+                if operands and self.tape.shapes[register] == AFFINE and self._only_clocks(operands):
+                    self._clocks.add(register)
                 self._done[term] = register
         return self._done[formula.term]
 
@@ -59,6 +62,9 @@ class Lowering:
 
     def _moves(self, register: int) -> bool:
         return self.tape.shapes[register] != STILL
+
+    def _only_clocks(self, operands: list[int]) -> bool:
+        return all(operand in self._clocks or not self._moves(operand) for operand in operands)
 
     def _leaf(self, term: Term) -> int:
         if term.kind == terms.NUMBER:
@@ -79,6 +85,9 @@ class Lowering:
         a, b = operands[0], operands[-1]
         if kind == "log" and len(operands) == 2:
             return tape.emit(op.DIVIDE, tape.emit(op.LOG, a), tape.emit(op.LOG, b))
+        if a in self._clocks and (kind in ("^", "exp", "tanh", "atan", "hypot") or (kind == "*" and b in self._clocks)):
+            # A bell or a smooth step in time is centred here, and could fall between the samples of a long step.
+            self._kink(a, tape.zero)
         if kind in _PLAIN:
             return tape.emit(_PLAIN[kind], a, b)
         if kind in (">", ">="):
@@ -191,3 +200,9 @@ class Lowering:
             return y0
         rise = tape.emit(op.MULTIPLY, tape.emit(op.SUBTRACT, y1, y0), tape.emit(op.SUBTRACT, x, x0))
         return tape.emit(op.ADD, y0, tape.emit(op.DIVIDE, rise, tape.emit(op.SUBTRACT, x1, x0)))
+
+
+def check(formula: Formula, variables: list[Variable]) -> None:
+    """Finds before the run what lowering would refuse, which only a test of truth or equality can be."""
+    if any(term.kind in ("==", "!=", "!", "&&", "||") for term in terms.in_order(formula.term)):
+        Lowering(variables, len(variables)).lower(formula)

@@ -135,6 +135,7 @@ class Motion(Subject):
         self.observers: list[Observer] = []
         self.frame: _Frame | None = None
         self.frames: i64 = 0
+        self.writes: i64 = 0
         self.keeps_run_alive = False
         # Whether it waits for a new step to begin and, if so, whether its unknowns are up to date.
         self.stopped = True
@@ -166,6 +167,7 @@ class Motion(Subject):
         """To write an unknown is to give it a new guess."""
         if self.stopped or value != self.read(sim, position):
             self._interrupt(sim)
+            self.writes += 1
             self.solver.put(position, value)
             self.continues = self.continues and position < self.solver.equations.states
 

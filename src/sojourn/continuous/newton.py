@@ -17,6 +17,7 @@ SOLVED: Final = 0
 UNDEFINED: Final = 1
 SINGULAR: Final = 2
 DIVERGED: Final = 3
+FOLDED: Final = 4
 
 # Coming down an exponential, such as a diode's, gains only a factor of e each time.
 _ITERATIONS: Final = 800
@@ -43,6 +44,8 @@ class Newton:
         # After a failure: the equation at fault and, if the Jacobian is singular, the unknown left undetermined.
         self.equation: i64 = 0
         self.unknown: i64 = 0
+        # The sign of the Jacobian's determinant along the solution that is being followed; 0 to take any.
+        self.orientation: float = 0.0
 
     def solve(self) -> i64:
         if not self._residuals(self.direction):
@@ -50,13 +53,13 @@ class Newton:
         nudges: i64 = 0
         for iteration in range(_ITERATIONS):
             if self._is_exact():
-                return SOLVED
+                return self._oriented() if iteration > nudges else SOLVED
             self.jacobian.evaluate()
             self.matrix.clear()
             self.jacobian.add_to(self.matrix, 1.0, 1, 0)
             self.unknown = self.matrix.factor()
             if self.unknown >= 0:
-                self.equation = self.matrix.row_left_at(self.unknown)
+                self.equation = self.matrix.original_row(self.unknown, self.unknown)
                 # A guess of 0 often sits on a flat spot, such as that of q * abs(q).
                 nudges += 1
                 if nudges > 2 or not self._nudge():
@@ -64,9 +67,24 @@ class Newton:
                 continue
             outcome = self._damped_step()
             if outcome >= 0:
-                return outcome
+                return self._oriented() if outcome == SOLVED else outcome
             self._residuals(self.direction)
         return self._diverged()
+
+    def _oriented(self) -> i64:
+        """A change of sign means that a step has passed a singular point, onto another branch of solutions."""
+        orientation = self.matrix.orientation()
+        if orientation == -self.orientation:
+            entries, diagonal = self.matrix.entries, self.matrix.stride + 1
+            # The diagonal holds the inverses of the pivots.
+            self.unknown = 0
+            for at in range(self.size):
+                if math.fabs(entries[at * diagonal]) > math.fabs(entries[self.unknown * diagonal]):
+                    self.unknown = at
+            self.equation = self.matrix.original_row(self.unknown + 1, self.unknown)
+            return FOLDED
+        self.orientation = orientation
+        return SOLVED
 
     def _residuals(self, out: vec[float]) -> bool:
         self.tape.run(self.program)

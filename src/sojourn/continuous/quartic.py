@@ -18,7 +18,9 @@ def slope(c: vec[float], at: i64, x: float) -> float:
 
 def area(c: vec[float], at: i64, x: float) -> float:
     """From 0 to x."""
-    return x * (c[at] + x * (0.5 * c[at + 1] + x * (c[at + 2] / 3.0 + x * (0.25 * c[at + 3] + x * 0.2 * c[at + 4]))))
+    return x * (
+        c[at] + x * (0.5 * c[at + 1] + x * (c[at + 2] * (1 / 3) + x * (0.25 * c[at + 3] + x * 0.2 * c[at + 4])))
+    )
 
 
 def fit(c: vec[float], at: i64) -> None:

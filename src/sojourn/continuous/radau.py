@@ -9,6 +9,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from sojourn.continuous import quartic
+from sojourn.continuous.equations import blur
 from sojourn.continuous.linear import Matrix, zeros
 from sojourn.continuous.method import Method, Step
 from sojourn.continuous.stretch import Stretch
@@ -23,6 +24,8 @@ _BETA: Final = 3.050430199247411
 # Where a cubic through the stages strays furthest.
 _FURTHEST: Final = 0.86
 _ITERATIONS: Final = 8
+# In tolerances.
+_NEARBY: Final = 100.0
 
 
 def _to_eigenbasis(a: float, b: float, c: float) -> tuple[float, float, float]:
@@ -106,8 +109,16 @@ class Radau(Method):
 
     def _factor(self, time: float, length: float) -> bool:
         step, jacobian, real, paired = self.step, self.jacobian, self.real, self.paired
-        if not step.equations.rates(time, step.values, step.rates):
-            return False
+        equations = step.equations
+        # A tolerance away, since the unbounded slope of a root at 0 would make every correction look negligible.
+        for at in range(len(self.point)):
+            self.point[at] = step.values[at] + blur(at) * step.allowed(at, 0.0)
+        trouble = equations.trouble
+        if not equations.rates(time, self.point, self.f1):
+            equations.trouble = trouble
+            equations.guess(step.values)
+            if not equations.rates(time, step.values, self.f1):
+                return False
         jacobian.evaluate()
         real.clear()
         paired.clear()
@@ -138,25 +149,29 @@ class Radau(Method):
             z3[at] = previous.at(at, time + length) - value
         enough = max(0.01, 1e-15 / self.step.equations.tolerance)
         before = math.inf
-        for _ in range(_ITERATIONS):
+        damping = 1.0
+        for iteration in range(2 * _ITERATIONS):
             if not (
                 self._stage(time + _C1 * length, z1, self.f1)
                 and self._stage(time + _C2 * length, z2, self.f2)
                 and self._stage(time + length, z3, self.f3)
             ):
                 return False
-            change = self._correct(length)
-            if change <= enough:
+            change = self._correct(length, damping)
+            if change <= (enough if damping == 1.0 else 0.5):
                 return True
-            if not change < before:
+            if change < _NEARBY and change > 0.7 * before:
+                # It swings about a point that it is as good as at, as where a flow through a pipe comes to rest.
+                damping *= 0.5
+            elif not change < before or (iteration >= _ITERATIONS and damping == 1.0):
                 return False
-            if before < math.inf and change * change <= 0.1 * enough * (before - change):
+            elif damping == 1.0 and before < math.inf and change * change <= 0.1 * enough * (before - change):
                 return True
             before = change
         return False
 
-    def _correct(self, length: float) -> float:
-        """One iteration. Returns how far it moved the stages, as a share of the error that is allowed."""
+    def _correct(self, length: float, damping: float) -> float:
+        """One iteration. Returns how far it would move the stages undamped, as a share of the error that is allowed."""
         step, real, paired, z1, z2, z3 = self.step, self.real_side, self.paired_side, self.z1, self.z2, self.z3
         count: i64 = len(z1)
         gamma, alpha, beta = _GAMMA / length, _ALPHA / length, _BETA / length
@@ -173,9 +188,9 @@ class Radau(Method):
         greatest = 0.0
         for at in range(count):
             d1, d2, d3 = _from_eigenbasis(real[at], paired[2 * at], paired[2 * at + 1])
-            z1[at] += d1
-            z2[at] += d2
-            z3[at] += d3
+            z1[at] += damping * d1
+            z2[at] += damping * d2
+            z3[at] += damping * d3
             share = (math.fabs(d1) + math.fabs(d2) + math.fabs(d3)) / step.allowed(at, step.values[at] + z3[at])
             if not share <= greatest:
                 greatest = share if share == share else math.inf

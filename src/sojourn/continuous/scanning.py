@@ -40,7 +40,9 @@ class Scanner:
         sources = [guard.register for guard in guards]
         self.sources = vec[i64](sources)
         self.program = tape.program(sources)
-        read = set(sources) | {one for at in range(1, len(self.program), 4) for one in tape.operands[self.program[at]]}
+        read = set(sources) | {one for register in tape.needed_for(sources) for one in tape.operands[register]}
+        # The sizes of these say how much of a guard's value may be rounding.
+        self.parts = vec[i64]([tape.operands[register][0] for register in tape.needed_for(sources)])
         self.needed = vec[i64]([at for at in range(len(positions)) if FIRST_VARIABLE + at in read])
         self.curved = any(tape.shapes[source] == CURVED for source in sources)
         # A guard holds while its value times its sign is at least its bound.
@@ -108,10 +110,10 @@ class Scanner:
     def _misfit(self, start: float, stop: float) -> float:
         """How far the guards stray from their quartics, as a share of what is harmless."""
         self._evaluate(start + _CHECK_POINT * (stop - start))
-        shape, program, registers = self.shape, self.program, self.tape.registers
+        shape, registers = self.shape, self.tape.registers
         noise = 1e-300
-        for at in range(2, len(program), 4):
-            noise = max(noise, 1e-13 * math.fabs(registers[program[at]]))
+        for part in self.parts:
+            noise = max(noise, 1e-13 * math.fabs(registers[part]))
         worst = 0.0
         for guard in range(len(self.sources)):
             least = quartic.lower_bound(shape, 5 * guard, 1.0)

@@ -50,7 +50,7 @@ class Sentinel(Observer):
             lowering.guard(self.result, True)
         self.tape = lowering.tape
         self.guards = lowering.guards
-        self.everything = self.tape.program(list(range(len(self.tape.codes))), False)
+        self.everything = self.tape.whole_program()
         self.motions: list[Motion] = []
         self.scanner: Scanner | None = None
         self.alarm: _Alarm | None = None

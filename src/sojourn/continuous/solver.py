@@ -9,6 +9,7 @@ from mypy_extensions import i64
 
 from sojourn.continuous import quartic
 from sojourn.continuous.equations import Equations
+from sojourn.continuous.linear import zeros
 from sojourn.continuous.method import Method, Step
 from sojourn.continuous.operations import is_finite
 from sojourn.continuous.pace import Pace, chattering
@@ -52,6 +53,7 @@ class Solver:
         if equations.guards:
             size = int(equations.size)
             self.scanner = Scanner(equations.tape, equations.guards, [stretch] * size, list(range(size)))
+        self.checked = zeros(equations.size)
         self.time: float = 0.0
         # The length to try next, 0 before the first step; and where RK4's present frame ends.
         self.proposal: float = 0.0
@@ -239,13 +241,30 @@ class Solver:
         # An unknown may turn a corner too sharp for any step, as a square root does at 0.
         if not self.adapts or length < 1e7 * resolution(max(self.time, 1e-3)):
             return 0.0
-        if not equations.solve_along(self.time + _CHECK_POINT * length, shape, _CHECK_POINT):
+        return self._stray(self.time + _CHECK_POINT * length, 1e-13 * largest)
+
+    def _stray(self, time: float, noise: float) -> float:
+        equations, step, checked = self.equations, self.step, self.checked
+        if not equations.solve_along(time, step.shape, _CHECK_POINT):
             return math.inf
+        for at in range(equations.states, equations.size):
+            checked[at] = equations.unknown(at)
+        worst = self._worst_unknown(noise)
+        # An unknown cannot be known better than the states' own errors allow, which matters near a root's 0.
+        trouble = equations.trouble
+        if worst > 0.1 and equations.states > 0 and equations.solve_along(time, step.shape, _CHECK_POINT, 1.0):
+            worst = self._worst_unknown(noise)
+        equations.trouble = trouble
+        equations.guess(checked)
+        return worst
+
+    def _worst_unknown(self, noise: float) -> float:
+        equations, step = self.equations, self.step
         worst = 0.0
         for at in range(equations.states, equations.size):
-            value = equations.unknown(at)
-            stray = math.fabs(value - quartic.value(shape, 5 * at, _CHECK_POINT))
-            worst = max(worst, stray / (step.allowed(at, value) + 1e-13 * largest))
+            value = self.checked[at]
+            stray = math.fabs(value - quartic.value(step.shape, 5 * at, _CHECK_POINT))
+            worst = max(worst, stray / (step.allowed(at, value) + noise + math.fabs(equations.unknown(at) - value)))
         return worst
 
     def _calms_down(self) -> bool:

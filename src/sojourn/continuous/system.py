@@ -9,7 +9,7 @@ from mypy_extensions import i64
 
 from sojourn.continuous.averages import Averages
 from sojourn.continuous.equations import Equations
-from sojourn.continuous.lowering import Lowering
+from sojourn.continuous.lowering import check
 from sojourn.continuous.motion import Motion, State, states_in
 from sojourn.continuous.solver import AUTOMATIC, DEFAULT_TOLERANCE, Solver
 from sojourn.continuous.stretch import Stretch
@@ -98,10 +98,8 @@ class AutomaticSystem(System):
         self.keeps_run_alive = keeps_run_alive
         self.read = states_in(definition.rates + definition.equations)
         self.motion: Motion | None = None
-        # Lowering finds what is wrong with the formulas, which should be known before the run.
-        lowering = Lowering(self.read, len(self.read))
         for formula in definition.rates + definition.equations:
-            lowering.lower(formula)
+            check(formula, self.read)
 
     def start(self, sim: Simulation) -> None:
         if self.motion is not None:

@@ -28,6 +28,10 @@ AFFINE: Final = 1
 CURVED: Final = 2
 
 _FAR: Final = 1e150
+_CODE_BITS: Final = 6
+_CODE_MASK: Final = (1 << _CODE_BITS) - 1
+_BITS: Final = 19
+_MASK: Final = (1 << _BITS) - 1
 
 
 @final
@@ -60,6 +64,8 @@ class Tape:
         self.one: i64 = self.number(1.0)
 
     def add(self, code: int, operands: list[int], shape: int) -> int:
+        if len(self.codes) > _MASK:
+            raise Fault(f"a system and its Jacobian may have at most {_MASK + 1:,} operations")
         self.registers = append(self.registers, 0.0)
         self.codes.append(code)
         self.operands.append(operands)
@@ -101,43 +107,51 @@ class Tape:
         self.helpers[register] = helper
         return register
 
-    def program(self, results: list[int], within_step: bool = True) -> vec[i64]:
-        """The instructions that give these registers: within a step, only those whose results change."""
+    def needed_for(self, results: list[int], within_step: bool = True) -> list[int]:
+        """The registers to compute for these, in order: within a step, only those that change."""
         needed = set(results)
         chosen: list[int] = []
         for register in range(max(results, default=0), 0, -1):
             if register in needed and self.operands[register] and not (within_step and self.shapes[register] == STILL):
                 chosen.append(register)
                 needed.update(self.operands[register])
+        return chosen[::-1]
+
+    def program(self, results: list[int], within_step: bool = True) -> vec[i64]:
+        """An instruction is one word: from the top, its second operand, its first, its result and its code."""
         program = vec[i64]()
-        for register in reversed(chosen):
-            for part in (self.codes[register], register, self.operands[register][0], self.operands[register][-1]):
-                program = append(program, part)
+        for register in self.needed_for(results, within_step):
+            a: i64 = self.operands[register][0]
+            b: i64 = self.operands[register][-1]
+            program = append(program, (((b << _BITS | a) << _BITS | register) << _CODE_BITS) | self.codes[register])
         return program
+
+    def whole_program(self) -> vec[i64]:
+        return self.program(list(range(len(self.codes))), False)
 
     def run(self, program: vec[i64]) -> None:
         registers = self.registers
-        at: i64 = 0
-        while at < len(program):
-            code = program[at]
-            a = registers[program[at + 2]]
-            b = registers[program[at + 3]]
+        for word in program:
+            code = word & _CODE_MASK
+            target = (word >> _CODE_BITS) & _MASK
+            a = registers[(word >> (_CODE_BITS + _BITS)) & _MASK]
+            b = registers[(word >> (_CODE_BITS + 2 * _BITS)) & _MASK]
             if code == MULTIPLY:
                 result = a * b
-            elif code == ADD:
-                result = a + b
             elif code == SUBTRACT:
                 result = a - b
+            elif code == ADD:
+                result = a + b
             elif code == DIVIDE:
                 result = a / b if b != 0.0 else math.nan
-            elif code >= HOLD:
-                result = operate(code, a, b)
-            elif code <= CALL_SLOPE:
-                result = self._call(code, program[at + 1])
             else:
-                result = _from_table(code, cast(Lookup, self.helpers[program[at + 1]]), a)
-            registers[program[at + 1]] = result
-            at += 4
+                result = operate(code, a, b) if code >= HOLD else self._with_helper(code, target, a)
+            registers[target] = result
+
+    def _with_helper(self, code: i64, register: i64, a: float) -> float:
+        if code <= CALL_SLOPE:
+            return self._call(code, register)
+        return _from_table(code, cast(Lookup, self.helpers[register]), a)
 
     def _call(self, code: i64, register: i64) -> float:
         """A Python function's value, or its slope by the argument whose position is the last operand."""

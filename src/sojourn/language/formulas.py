@@ -30,6 +30,7 @@ class Translator:
         self.scope = scope
         self.own = own
         self.has_entity = has_entity
+        self._reads: dict[str, Term | None] = {}
         self._variables: dict[Variable, Term] = {}
 
     def formula(self, node: Node, label: str) -> Formula:
@@ -64,6 +65,8 @@ class Translator:
         self.scope.expression(node)
 
     def _input(self, node: Node) -> Term:
+        if isinstance(node, syntax.Number):
+            return Term(terms.NUMBER, [], node.value)
         followed = self.scope.followed(node)
         expression = followed.expression
         if isinstance(expression, Constant):
@@ -83,8 +86,14 @@ class Translator:
     def _moving(self, node: Node) -> Term | None:
         """None if nothing in it moves."""
         node = ungrouped(node)
-        if isinstance(node, syntax.Dollar) and (term := self._read(node)):
-            return term
+        if isinstance(node, syntax.Number):
+            return None
+        if isinstance(node, syntax.Dollar):
+            text = self.scope.statement.span_of(node).text
+            if text not in self._reads:
+                self._reads[text] = self._read(node)
+            if self._reads[text] is not None:
+                return self._reads[text]
         if isinstance(node, syntax.Text) and "$" in node.value:
             self._refuse_own(node)
         children = syntax.children(node)

@@ -163,6 +163,12 @@ def _where(block: Mapping[str, Any]) -> str:
     )
 
 
+def _without_rounding(state: Mapping[str, float]) -> dict[str, float]:
+    """A level that was stopped at 0 is a hair beyond it, which is not worth showing."""
+    least = 1e-12 * max(map(abs, state.values()))
+    return {key: figure if abs(figure) > least else 0 for key, figure in state.items()}
+
+
 def figure_grids(data: Mapping[str, Any]) -> Iterator[Grid]:
     yield from _resources(data["resources"])
     if data["queues"]:
@@ -171,7 +177,8 @@ def figure_grids(data: Mapping[str, Any]) -> Iterator[Grid]:
         yield _figures("Tables", _DISTRIBUTED | {"p90": "90%", "p95": "95%", "max": "Max"}, data["tables"])
     if data["plots"]:
         yield _figures("Plots", {"count": "Points", "min": "Min", "max": "Max", "last": "Last"}, data["plots"])
-    states = {name: one for system in data.get("systems", {}).values() for name, one in system["states"].items()}
+    systems = data.get("systems", {}).values()
+    states = {name: _without_rounding(one) for system in systems for name, one in system["states"].items()}
     if states:
         yield _figures(
             "Continuous states", {"mean": "Time average", "min": "Min", "max": "Max", "value": "Now"}, states
