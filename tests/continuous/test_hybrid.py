@@ -365,3 +365,17 @@ def test_empty_tank_fills_although_its_jacobian_is_unbounded(method):
           ADVANCE 2*log(2) - 1
         ENDGENERATE"""
     assert values(text)["h"] == near(0.25)
+
+
+def test_short_frame_is_exact_late_in_a_run():
+    assert values("GENERATE 1e9,0,,1\nINTEGRATE {SAVEVALUE:h, EXPRESSION:1, DT:1e-9}\nENDGENERATE")["h"] == 1e-9
+
+
+def test_conditions_built_during_the_run():
+    text = """GENERATE 1,0,,2
+          ASSIGN need,3*ID$
+          NEWCONDITIONS {NAME:"c_P$need", EXPRESSION:(X$h >= P$need), AUTO:1}
+          WAITUNTIL "c_P$need"
+          SAVEVALUE.inc total,AC1$
+        ENDGENERATE"""
+    assert values(RAMP + text)["total"] == near(9)

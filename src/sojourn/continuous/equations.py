@@ -35,7 +35,9 @@ def blur(state: i64) -> float:
 class Equations:
     """`variables` are the states and then the unknowns; `formulas` are the rates and then the equations."""
 
-    def __init__(self, variables: list[Variable], formulas: list[Formula], states: int, tolerance: float) -> None:
+    def __init__(
+        self, variables: list[Variable], formulas: list[Formula], states: int, tolerance: float, relative: bool
+    ) -> None:
         self.variables = variables
         self.formulas = formulas
         self.states: i64 = states
@@ -43,7 +45,7 @@ class Equations:
         self.tolerance = tolerance
         # The size below which each variable's error is judged absolutely.
         self.floors = vec[float]([1e-6] * len(variables))
-        lowering = Lowering(variables, states)
+        lowering = Lowering(variables, states, relative)
         results = [lowering.lower(formula) for formula in formulas]
         tape = lowering.tape
         self.tape = tape

@@ -34,12 +34,14 @@ class Guard:
 class Lowering:
     """The variables from position `first_unknown` on are solved for, and Newton's method must see their corners."""
 
-    def __init__(self, variables: list[Variable], first_unknown: int) -> None:
+    def __init__(self, variables: list[Variable], first_unknown: int, relative: bool = False) -> None:
         self.tape = Tape(len(variables))
+        # If time is `relative`, the clock is the time plus the tape's origin.
+        self._clock: int = self.tape.emit(op.ADD, TIME, self.tape.origin) if relative else TIME
         self.places = {variable: FIRST_VARIABLE + at for at, variable in enumerate(variables)}
         self.guards: list[Guard] = []
         self._solved_for = set(range(FIRST_VARIABLE + first_unknown, FIRST_VARIABLE + len(variables)))
-        self._clocks = {TIME}
+        self._clocks = {self._clock}
         self._done: dict[Term, int] = {}
         self._formula = Formula(Term(terms.CLOCK, []), "", None)
 
@@ -72,7 +74,7 @@ class Lowering:
         if term.kind == terms.INPUT:
             return self.tape.input(cast(Followed, term.payload), self._formula.span)
         if term.kind == terms.CLOCK:
-            return TIME
+            return self._clock
         variable = cast(Variable, term.payload)
         if variable not in self.places:
             followed = Followed(ReadVariable(variable))

@@ -49,8 +49,9 @@ class Definition:
             raise Fault(f"TOLERANCE is from 1e-13 to 0.1, not {number_text(tolerance)}")
         self.method, self.frame, self.tolerance = method, frame, tolerance
 
-    def solver(self) -> Solver:
-        equations = Equations(self.variables, self.rates + self.equations, len(self.states), self.tolerance)
+    def solver(self, relative: bool = True) -> Solver:
+        """One for `solve_frame` counts time from the frame's start, so that a short frame is exact late in a run."""
+        equations = Equations(self.variables, self.rates + self.equations, len(self.states), self.tolerance, relative)
         return Solver(equations, self.method, self.frame)
 
 
@@ -110,7 +111,7 @@ class AutomaticSystem(System):
         for variable in [variable for system in systems for variable in system.read]:
             if variable not in owned and cast(State, variable).moves:
                 raise cast(State, variable).unmoved()
-        motion = Motion(" and ".join(f"system {one.name}" for one in systems), definition.solver(), sim.now)
+        motion = Motion(" and ".join(f"system {one.name}" for one in systems), definition.solver(False), sim.now)
         motion.start(sim, [cast(State, variable) for variable in definition.variables], self.span)
         for system in systems:
             system.motion = motion
@@ -186,24 +187,25 @@ def _merged(systems: list[AutomaticSystem]) -> Definition:
 
 def solve_frame(sim: Simulation, entity: Entity, solver: Solver, duration: float) -> None:
     """Advances ordinary savevalues as if the clock went on for the duration, and solves their unknowns."""
-    variables, end = solver.equations.variables, sim.now + duration
-    solver.begin(sim.now)
+    variables, tape = solver.equations.variables, solver.equations.tape
+    tape.registers[tape.origin] = sim.now
+    solver.begin(0.0)
     for at, variable in enumerate(variables):
         solver.put(at, as_number(variable.get(sim)))
-    solver.equations.tape.load_inputs(sim, entity, None)
+    tape.load_inputs(sim, entity, None)
     solver.solve(False)
     attempts = solver.attempts
     if duration > 0.0:
         solver.restart()
-        solver.advance(end)
-        while solver.stretch.end < end:
+        solver.advance(duration)
+        while solver.stretch.end < duration:
             solver.go_on()
-            solver.advance(end)
+            solver.advance(duration)
             if solver.attempts - attempts > _MOST_STEPS_IN_A_BLOCK:
                 raise Fault(f"one frame takes more than {_MOST_STEPS_IN_A_BLOCK:,} steps", "shorten its DT")
     sim.charge((1 + solver.attempts - attempts) * (4 + 2 * len(variables)))
     for at, variable in enumerate(variables):
-        variable.set_number(sim, solver.stretch.at(at, end))
+        variable.set_number(sim, solver.stretch.at(at, duration))
 
 
 @final

@@ -60,6 +60,7 @@ class Tape:
         self._numbers: dict[float, int] = {}
         for _ in range(FIRST_VARIABLE + variables):
             self.add(op.LEAF, [], AFFINE)
+        self.origin: i64 = self.add(op.LEAF, [], STILL)
         self.zero: i64 = self.number(0.0)
         self.one: i64 = self.number(1.0)
 

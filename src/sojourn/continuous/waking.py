@@ -12,6 +12,7 @@ from sojourn.continuous.terms import Formula
 from sojourn.engine.component import Component
 from sojourn.engine.simulation import Simulation
 from sojourn.resources.conditions import Conditions
+from sojourn.resources.following import Followed
 
 
 @final
@@ -59,8 +60,11 @@ class _Starter(Component):
 
 def wake_at_crossings(sim: Simulation, conditions: Conditions, formula: Formula) -> None:
     """To be called before the conditions start. They go on hearing by themselves of all but the states."""
-    followed = conditions.condition
-    followed.subjects = [subject for subject in followed.subjects if not isinstance(subject, State)]
+    # A copy, since a NEW block gives the same one to all that it makes.
+    shared = conditions.condition
+    own = conditions.condition = Followed(shared.expression)
+    own.thresholds, own.personal, own.opaque = shared.thresholds, shared.personal, shared.opaque
+    own.subjects = [subject for subject in shared.subjects if not isinstance(subject, State)]
     waking = Waking(conditions, formula)
     for state in waking.states:
         state.followers.append(conditions)
