@@ -29,6 +29,7 @@ TITLES = {
     "entities": "Virtual entities",
     "continuous": "Continuous systems",
     "building": "Building at run time",
+    "bridges": "Bridges to the outside world",
     "drawing": "Drawing",
     "forms": "The $ forms",
     "distributions": "Distributions",

@@ -58,7 +58,8 @@ def progress_bar() -> Iterator[Callable[[float | None, str], None]]:
         yield show
 
 
-def complete(run: Run) -> None:
+def complete(run: Run, drive: Callable[[Callable[[Run], None]], None] | None = None) -> None:
+    """`drive` stands in for `run.complete`."""
     with patient_interrupt() as interrupted, progress_bar() as show:
 
         def between_slices(run: Run) -> None:
@@ -66,4 +67,4 @@ def complete(run: Run) -> None:
                 run.interrupt()
             show(run.progress, f"time {run.sim.now:,.0f}")
 
-        run.complete(between_slices)
+        (drive or run.complete)(between_slices)

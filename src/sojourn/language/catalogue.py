@@ -64,6 +64,8 @@ class Spec(NamedTuple):
     role: Literal["", "source", "procedure", "opens", "continues", "closes", "leaves"] = ""
     # Whether its expressions are evaluated when the run ends.
     at_end: bool = False
+    # Whether this block is a command where it stands between sections.
+    also_command: bool = False
 
     @property
     def is_new(self) -> bool:

@@ -47,6 +47,8 @@ class Reader:
             unclosed = piece.problem is not None
             statement = bind(piece, context, self.errors)
             if statement is not None:
+                if statement.spec.also_command and self._is_between_sections(context):
+                    statement.spec = statement.spec._replace(is_block=False)
                 self.statements.append(statement)
                 if statement.spec.verb == "INCLUDE":
                     self._try_to_include(statement)
@@ -55,6 +57,10 @@ class Reader:
             elif len(self.errors) > limits.ERRORS_SHOWN:
                 self.gave_up = True
         self._open.pop()
+
+    def _is_between_sections(self, context: Context) -> bool:
+        verbs = (one.spec.verb for one in reversed(self.statements) if one.context is context and one.spec.is_block)
+        return next(verbs, "") in ("", "ENDGENERATE", "TERMINATE", "STOP", "ENDPROCEDURE")
 
     def _give_up(self, error: Diagnostic) -> None:
         self.errors.append(error)

@@ -99,6 +99,9 @@ def summary(data: Mapping[str, Any]) -> list[str]:
     lines = [f"Time {data['time']:,.10g}{unit}, {_ENDINGS[data['stop']]}. Seed {data['seed']}."]
     if data["warmup"]:
         lines.append(f"Statistics are measured from time {data['warmup']:,.10g}, after the warm-up.")
+    if live := data.get("live"):
+        paced = "Followed the wall clock for {seconds:,.1f} s at speed {speed:g}; "
+        lines.append((paced + "lag {mean_lag:.3f} s on average, {max_lag:.3f} s at most.").format_map(live))
     virtual = f" (and {entities['virtual']:,} virtual)" if entities["virtual"] else ""
     counts = "{arrived:,} arrived, {ended:,} ended, {inside:,} still inside".format_map(entities)
     lines.append(f"Entities: {counts}{virtual}.")
@@ -169,6 +172,13 @@ def _without_rounding(state: Mapping[str, float]) -> dict[str, float]:
     return {key: figure if abs(figure) > least else 0 for key, figure in state.items()}
 
 
+def _bridges(bridges: Mapping[str, Mapping[str, Any]]) -> Iterator[Grid]:
+    counts = ("state", "writes", "reads", "messages", "failed", "skipped", "unsent", "outages")
+    yield _figures("Bridges", {key: key.capitalize() for key in counts}, bridges)
+    if problems := [[name, one["problem"]] for name, one in bridges.items() if one["problem"]]:
+        yield _grid("Bridges: the last problem", ["Name", "Problem"], problems, (0, 1))
+
+
 def figure_grids(data: Mapping[str, Any]) -> Iterator[Grid]:
     yield from _resources(data["resources"])
     if data["queues"]:
@@ -185,6 +195,8 @@ def figure_grids(data: Mapping[str, Any]) -> Iterator[Grid]:
         )
     if data.get("crossings"):
         yield _figures("Crossings", {"count": "Count", "last": "Latest at"}, data["crossings"])
+    if data.get("bridges"):
+        yield from _bridges(data["bridges"])
     if data["savevalues"]:
         yield _grid(
             "Savevalues",

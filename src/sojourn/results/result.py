@@ -35,6 +35,7 @@ class Result:
         self.plots = Names(data["plots"])
         self.systems = Names(data.get("systems", {}))
         self.crossings = Names(data.get("crossings", {}))
+        self.bridges = Names(data.get("bridges", {}))
         self.entities: dict[str, int] = data["entities"]
         self.blocks: list[dict[str, Any]] = data["blocks"]
         self.log: list[dict[str, Any]] = data.get("log", [])

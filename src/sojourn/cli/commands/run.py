@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import sojourn
-from sojourn.cli import options, progress, studies
+from sojourn.cli import living, options, progress, studies
 from sojourn.errors import ModelError, printable
 
 
@@ -38,6 +38,11 @@ def run(
     cluster: studies.Cluster = None,
     store: studies.Store = None,
     replication: studies.Replication = None,
+    live: living.IsLive = False,
+    speed: living.Speed = None,
+    record: living.Record = None,
+    no_record: living.NoRecord = False,
+    replay: living.Replayed = None,
 ) -> None:
     """Run a model and print its report."""
     from sojourn.results.trace import tracing
@@ -46,11 +51,14 @@ def run(
     options.check_report(report, model)
     params = options.parse_settings(settings)
     opened, cut = options.open_model(model, allow), studies.parse_warmup(warmup)
+    twin = living.Living(live, speed, record, no_record, replay)
     of_many = (replications, precision, batches, period, cycle, figures or None, csv, runs_csv, cluster, store)
     if isinstance(cut, str) or any(option is not None for option in of_many):
         if trace is not None or replication is not None:
             hint = "to look at one replication of many, give --replication N alone"
             raise ModelError.saying("--trace and --replication are for a single run", hint)
+        if twin.is_wanted:
+            raise ModelError.saying("--live, --speed and --replay are for a single run", "a study runs in the sandbox")
         studies.check_outputs([csv, runs_csv, report, store], model, *opened.files())
         with studies.studying(store) as shared:
             shared |= {"seed": seed, "until": until, "warmup": cut, "start": start}
@@ -68,12 +76,12 @@ def run(
             )
         studies.conclude(found, as_json, csv, report, runs_csv)
         return
-    running = opened.start(seed=seed, until=until, warmup=cut, start=start, params=params, replication=replication or 0)
-    running.require_an_end()
+    chosen = twin.settings(seed=seed, until=until, warmup=cut, start=start, params=params, replication=replication or 0)
+    running = opened.start(**chosen)
     if not as_json:
         running.sim.printer = lambda time, text: print(f"[{time:.10g}] {printable(text)}")
     with tracing(running.sim, trace):
-        progress.complete(running)
+        twin.complete(running, params)
     result = running.result()
     if as_json:
         print(result.to_json())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from sojourn.blocks.arrivals import Generate, Intervals, Pace, Rates, learn_columns
+from sojourn.blocks.arrivals import Intervals, Pace, Rates, learn_columns
 from sojourn.blocks.flow import Advance, AdvanceUntil, SetPriority, Stop, Terminate
 from sojourn.blocks.moving import SetVelocity
 from sojourn.engine import streams
@@ -13,6 +13,7 @@ from sojourn.engine.values import as_number, as_pairs, fold, whole
 from sojourn.language import kinds
 from sojourn.language.arguments import Arguments
 from sojourn.language.catalogue import Field, block
+from sojourn.language.statements.bridges import SOURCE, generator_of, makes_arrivals
 from sojourn.language.statements.common import spread_of
 from sojourn.resources.space import space_of
 
@@ -34,6 +35,7 @@ SPREAD = Field("spread", kinds.NUMBER, "a further time, uniform from 0 to this; 
     Field("REPEAT", kinds.Value("0 or 1", entity=False), "1 cycles the RATES for ever; otherwise they end the stream"),
     Field("ROWS", kinds.Rows("array of objects", entity=False), "one entity a row, with the columns as its parameters"),
     Field("TIME", kinds.Value("name or text", entity=False, words=True), "the column of ROWS with the arrival times"),
+    *SOURCE,
     Field("VELOCITY", kinds.NUMBER, "each entity's own velocity, at which it goes in a TRAVEL"),
     Field("X", kinds.IMPERSONAL, "where the entities appear, from left to right", drawing=True),
     Field("Y", kinds.IMPERSONAL, "where the entities appear, from bottom to top", drawing=True),
@@ -52,7 +54,7 @@ def generate(a: Arguments) -> None:
         stream = a.stream("RATES", streams.EXPONENTIAL)
         pace = a.value("RATES", lambda steps: Rates(as_pairs(steps, "duration, rate"), a.flag("REPEAT"), stream))
     limit = a.value("limit", lambda count: float(whole(as_number(count), "the limit"))) if "limit" in a else math.inf
-    source = Generate(pace, spread_of(a), limit, a.expression("priority"))
+    source = generator_of(a, pace, limit)
     source.batch = a["BATCH"]
     if "ROWS" in a:
         rows = a.value("ROWS", lambda rows: learn_columns(a.sim, rows))
@@ -60,7 +62,7 @@ def generate(a: Arguments) -> None:
             source.use_rows(rows, a.text("TIME") if "TIME" in a else None)
     setup = a.assembler.setup
     setup.can_move = True
-    if source.limit == math.inf and ("RATES" not in a or a.flag("REPEAT")):
+    if makes_arrivals(a) and source.limit == math.inf and ("RATES" not in a or a.flag("REPEAT")):
         setup.endless = setup.endless or a.statement.span
     a.emit(source)
     if "VELOCITY" in a:

@@ -1,0 +1,122 @@
+"""The options of live runs, and completing a run under them."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+import typer
+
+from sojourn.cli import progress
+from sojourn.cli.output import print_diagnostics
+from sojourn.errors import Diagnostic, ModelError, printable
+
+if TYPE_CHECKING:
+    from sojourn.running.run import Run
+    from sojourn.twin.live import Live
+
+_PANEL = "Beside the real plant"
+
+IsLive = Annotated[
+    bool, typer.Option("--live", help="Connect the bridges, and follow the wall clock.", rich_help_panel=_PANEL)
+]
+Speed = Annotated[
+    float | None, typer.Option(metavar="X", help="Follow the wall clock, X times as fast.", rich_help_panel=_PANEL)
+]
+Record = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Record a live run's inputs here.", rich_help_panel=_PANEL)
+]
+NoRecord = Annotated[bool, typer.Option("--no-record", help="Record no inputs.", rich_help_panel=_PANEL)]
+Replayed = Annotated[
+    Path | None,
+    typer.Option("--replay", metavar="FILE", help="Run offline on a live run's inputs.", rich_help_panel=_PANEL),
+]
+
+
+def _warn(text: str, hint: str = "") -> None:
+    print_diagnostics([Diagnostic(text, None, hint, "warning")])
+
+
+class Living(NamedTuple):
+    live: bool = False
+    speed: float | None = None
+    record: Path | None = None
+    no_record: bool = False
+    replay: Path | None = None
+
+    @property
+    def is_wanted(self) -> bool:
+        return self != Living()
+
+    def settings(self, **given: Any) -> dict[str, Any]:
+        """The arguments of `Model.start`: those given, or a recording's."""
+        if (self.record or self.no_record) and not self.live:
+            raise ModelError.saying("only a live run records its inputs", "add --live")
+        if self.record and self.no_record:
+            raise ModelError.saying("--record and --no-record cannot be given together")
+        if self.replay is None:
+            return given
+        if self.live or self.speed is not None:
+            raise ModelError.saying("a replay is offline and runs at full speed", "leave out --live and --speed")
+        from sojourn.running.model import DEFAULT_SEED
+        from sojourn.twin.recording import Recording
+
+        recorded = Recording(self.replay).settings
+        for name, value in given.items():
+            if value not in ({"seed": DEFAULT_SEED, "replication": 0}.get(name), {}, recorded.get(name)):
+                flag = "--set" if name == "params" else f"--{name}"
+                raise ModelError.saying("a replay takes its settings from the recording", f"leave out {flag}")
+        return recorded
+
+    def go_live(self, run: Run, params: Mapping[str, object] | None) -> Live:
+        from sojourn.twin.feeding import bridges_of
+        from sojourn.twin.live import Live
+        from sojourn.twin.recording import new_recording
+
+        record = self.record
+        if self.live and record is None and not self.no_record and bridges_of(run.sim):
+            record = new_recording(Path(), run.name)
+        speed = 1.0 if self.speed is None else self.speed
+        live = Live(run, speed=speed, connect=self.live, record=record, params=params)
+        live.warn = _warn
+        if record is not None:
+            print(printable(f"Recording the inputs in {record}"), file=sys.stderr)
+        return live
+
+    def complete(self, run: Run, params: Mapping[str, object] | None) -> None:
+        if self.replay is not None:
+            _replay(run, self.replay)
+        elif self.is_wanted:
+            self._pace(run, params)
+        else:
+            run.require_an_end()
+            run.setup.writes_files = True
+            progress.complete(run)
+
+    def _pace(self, run: Run, params: Mapping[str, object] | None) -> None:
+        from sojourn.twin.live import stopping_on_signals
+
+        if (printer := run.sim.printer) is not None:
+
+            def print_at_once(time: float, text: str) -> None:
+                printer(time, text)
+                sys.stdout.flush()
+
+            run.sim.printer = print_at_once
+        with self.go_live(run, params) as live, stopping_on_signals(live), progress.progress_bar() as show:
+            live.complete(lambda live: show(run.progress, f"time {run.sim.now:,.1f}, lag {live.pace.lag:.2f} s"))
+        for bridge in live.bridges.values():
+            if self.live and bridge.unsent:
+                _warn(f"{bridge.name} ended with {len(bridge.unsent):,} writes that were never sent", bridge.problem)
+
+
+def _replay(run: Run, path: Path) -> None:
+    from sojourn.twin.recording import Recording
+    from sojourn.twin.replaying import Replay
+
+    replay = Replay(run, Recording(path))
+    if replay.model_differs:
+        _warn("the model has changed since the recording, so the result may differ from the live run's")
+    progress.complete(run, replay.complete)

@@ -1,0 +1,1 @@
+"""How a bridge reaches each kind of service. Each client library is imported only when its scheme is used."""

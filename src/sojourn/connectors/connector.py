@@ -1,0 +1,172 @@
+"""What a kind of service must offer to be a bridge. Plug-ins subclass `Connector`."""
+
+from __future__ import annotations
+
+import ipaddress
+import ssl
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
+
+from sojourn.blocks.bridge import Operation
+from sojourn.engine.conversion import from_python, to_python
+from sojourn.errors import Fault
+
+ROWS_READ = 100_000
+
+
+class Refused(Exception):
+    """This one read, write or subscription cannot be done, and trying again would not help."""
+
+
+class NotYet(Exception):
+    """A read has no value so far. It is tried again until its time runs out."""
+
+
+class Inbox:
+    """Where a connector puts what it hears, from any thread. This one drops it."""
+
+    def message(self, target: str, value: object, *, topic: str = "", old: bool = False, position: Any = None) -> None:
+        """`old` marks a state from before the subscription. `position` is plain data to resume after this message."""
+
+    def malformed(self, target: str, reason: str) -> None:
+        """A message could not be read."""
+
+    def reached(self, target: str, position: Any) -> None:
+        """A subscription has moved on without a message."""
+
+    def lost(self) -> None:
+        """The connection may have broken, so `check` should be called soon."""
+
+
+class Connector:
+    """One thread calls its methods, in the order in which the model asked, so they may block for up to `timeout`.
+
+    Any exception but Refused and NotYet means that the service is down: the connector is closed, opened again after
+    a pause and given its subscriptions again, and the unfinished writes are repeated. Making one must not connect.
+    """
+
+    # How many writes it takes at once. If it refuses several, it must have carried out none of them.
+    batch = 1
+    # Whether a successful `open` shows that the service is there.
+    connects = True
+
+    def __init__(self, url: str, settings: Mapping[str, Any], folder: Path, inbox: Inbox) -> None:
+        """`settings` are the BRIDGER's options, by lower-case name. Secrets have been filled in."""
+        self.url = url
+        self.settings = settings
+        self.folder = folder
+        self.inbox = inbox
+        self.timeout: float = settings["timeout"]
+        # Every target that is or is about to be subscribed to, for a service that may send before it is asked.
+        self.targets: tuple[str, ...] = ()
+        # Takes the secrets out of a text.
+        self.hidden: Callable[[str], str] = str
+
+    def open(self) -> None:
+        """Connects."""
+
+    def close(self) -> None:
+        """Disconnects. It is also called after an `open` that failed."""
+
+    def finish(self) -> None:
+        """The run is over."""
+        self.close()
+
+    def write(self, operations: Sequence[Operation]) -> None:
+        """Returns once the service has them."""
+        raise Refused("this kind of bridge cannot write")
+
+    def read(self, target: str, options: Mapping[str, Any]) -> object:
+        raise Refused("this kind of bridge cannot read")
+
+    def subscribe(self, target: str, position: Any) -> None:
+        """`position` is the last one given to the inbox for this target, or None."""
+        raise Refused("this kind of bridge cannot subscribe")
+
+    def check(self) -> bool | None:
+        """Called every POLL seconds, to look for messages and to raise if the connection has broken.
+
+        Returns True to be called again at once.
+        """
+        return None
+
+    def explain(self, error: Exception) -> str:
+        return str(error) or type(error).__name__
+
+    def reason(self, error: Exception) -> str:
+        """One line for the log, with no secret in it."""
+        text = str(error) if isinstance(error, Refused | NotYet) else self.explain(error)
+        return " ".join(self.hidden(text).split())[:300]
+
+    def file(self, setting: str) -> str | None:
+        """The path that CA, CERTIFICATE or KEY gives."""
+        if setting not in self.settings:
+            return None
+        path = self.folder / self.settings[setting]
+        if not path.is_file():
+            raise Fault(f"there is no file {self.settings[setting]} for {setting.upper()}")
+        return str(path)
+
+    def tls(self) -> ssl.SSLContext:
+        """It always verifies the server's certificate and name."""
+        context = ssl.create_default_context(cafile=self.file("ca"))
+        if certificate := self.file("certificate"):
+            context.load_cert_chain(certificate, self.file("key"), password="")
+        return context
+
+
+def plain(value: object) -> Any:
+    """The value as a model will hold it, or Refused if it cannot."""
+    try:
+        return to_python(from_python(value))
+    except Fault as fault:
+        raise Refused(fault.message) from None
+    except OverflowError:
+        raise Refused("a number in it is too large") from None
+
+
+def write_each(connector: Connector, operations: Sequence[Operation], done: Callable[[Operation, str], None]) -> None:
+    """Writes all that can be written. `done` hears of the last of each stretch, and why if it was refused."""
+    try:
+        connector.write(operations)
+    except Refused as refusal:
+        if len(operations) == 1:
+            done(operations[0], connector.reason(refusal))
+        else:
+            write_each(connector, operations[: len(operations) // 2], done)
+            write_each(connector, operations[len(operations) // 2 :], done)
+    else:
+        done(operations[-1], "")
+
+
+def row_filter(options: Mapping[str, Any]) -> tuple[dict[str, Any], int | None]:
+    """A read's WHERE and LAST."""
+    where, last = options.get("where", {}), options.get("last")
+    if not isinstance(where, dict) or any(isinstance(value, list | dict) for value in where.values()):
+        raise Refused("WHERE is an object of numbers and texts, such as {line:2}")
+    if last is not None and (not isinstance(last, int) or not 1 <= last <= ROWS_READ):
+        raise Refused(f"LAST is a whole number from 1 to {ROWS_READ:,}")
+    return where, last
+
+
+def as_row(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {"value": value}
+
+
+def split_url(url: str) -> SplitResult:
+    try:
+        address = urlsplit(url)
+        if address.hostname and address.port != 0:
+            return address
+    except ValueError:
+        pass
+    raise Fault("the URL has no host, or a port that is not one", "write it like scheme://host:1234")
+
+
+def is_this_machine(host: str | None) -> bool:
+    try:
+        return ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return not host or host == "localhost" or host.startswith("/")

@@ -1,0 +1,63 @@
+"""A bridge's state as plain data, for snapshots. It holds no URL and no secret."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+from sojourn.blocks.bridge import WRITE, Bridge, Operation
+from sojourn.blocks.bridging import Handler
+from sojourn.engine.conversion import from_python, to_python
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import fold
+
+_COUNTS = ("serial", "writes", "reads", "messages", "failed", "skipped", "outages", "problem")
+
+
+def save_bridge(bridge: Bridge) -> dict[str, Any]:
+    """Between slices. Rows on their way to a local file are written first."""
+    if bridge.store is not None:
+        bridge.store.flush()
+    handlers = [
+        [target, one.procedure.name]
+        for target, listeners in bridge.subscriptions.items()
+        for one in listeners
+        if isinstance(one, Handler)
+    ]
+    return {name: getattr(bridge, name) for name in _COUNTS} | {
+        "was_live": bridge.live,
+        "remembered": {target: to_python(value) for target, value in bridge.remembered.items()},
+        "unsent": [[one.serial, one.target, one.value, one.options] for one in bridge.unsent],
+        "waiting": [[entity, one.kind, one.target] for one, entity, _ in bridge.waiting.values()],
+        "late": list(bridge.late),
+        "handlers": handlers,
+        "positions": dict(bridge.positions),
+    }
+
+
+def restore_bridge(bridge: Bridge, sim: Simulation, state: Mapping[str, Any]) -> None:
+    """For a bridge that is still in the sandbox, once the run's entities and events are back.
+
+    Entities that waited for an answer go on with P$OK at 0. Unsent writes wait for the run to go live.
+    """
+    for name in _COUNTS:
+        setattr(bridge, name, state[name])
+    bridge.remembered = {target: from_python(value) for target, value in state["remembered"].items()}
+    bridge.unsent = deque(Operation(serial, WRITE, *rest) for serial, *rest in state["unsent"])
+    bridge.positions = dict(state["positions"])
+    bridge.late = list(state["late"])
+    for target, name in state["handlers"]:
+        if fold(name) in sim.procedures:
+            bridge.listen(sim, target, Handler(sim, sim.procedures[fold(name)]))
+        else:
+            sim.write_log(f"{bridge.name}: the subscription to {target} has ended, since procedure {name} is gone")
+    for entity_id, kind, target in state["waiting"]:
+        bridge.note_failure(sim, kind, target, "the run was stopped before the answer came")
+        if (entity := sim.population.find(float(entity_id))) is not None:
+            entity.set_number(bridge.outcome, 0.0)
+            sim.wake(entity)
+    if state["was_live"]:
+        for listeners in bridge.subscriptions.values():
+            for listener in listeners:
+                listener.go_offline(sim)

@@ -1,0 +1,70 @@
+"""What a live run and its replay share: the one way in which inputs reach the model."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Iterable
+from typing import Any
+
+from sojourn.blocks.bridge import Bridge
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import fold
+from sojourn.errors import Fault
+from sojourn.running.run import Run
+
+_TOPICS_KEPT = 100_000
+
+
+def bridges_of(sim: Simulation) -> dict[str, Bridge]:
+    """By folded name."""
+    return {key: component for key, component in sim.components.items() if isinstance(component, Bridge)}
+
+
+class Feeding:
+    """Takes a run's bridges out of the sandbox."""
+
+    def __init__(self, run: Run) -> None:
+        self.sim = run.sim
+        self.bridges = bridges_of(run.sim)
+        for bridge in self.bridges.values():
+            bridge.go_live(run.sim)
+        # The bridge by which each topic last came.
+        self._heard: OrderedDict[str, Bridge] = OrderedDict()
+        run.rescue = self._skip_message
+
+    def give(self, inputs: Iterable[list[Any]]) -> None:
+        """Each is a bridge's folded name, a kind and its data. Everything due by now must have happened."""
+        sim = self.sim
+        for name, kind, *data in inputs:
+            sim.active = sim.nobody
+            if kind == "message":
+                self._remember(data[2], self.bridges[name])
+            try:
+                self.bridges[name].take(sim, kind, data)
+            except Fault as fault:
+                if not self._skip_message(fault):
+                    raise
+
+    def _remember(self, topic: str, bridge: Bridge) -> None:
+        self._heard[topic] = bridge
+        self._heard.move_to_end(topic)
+        if len(self._heard) > _TOPICS_KEPT:
+            self._heard.popitem(last=False)
+
+    def _skip_message(self, fault: Fault) -> bool:
+        """A message that the model cannot use, such as one that lacks a key, ends its own entity and not the run.
+
+        The message is held to blame for a fault in the instant that it came, or at a block that reads it.
+        """
+        sim, entity = self.sim, self.sim.active
+        if entity.id == 0 or fault.entities or sim.blame or sim.deferrals or "topic" not in sim.slots:
+            return False
+        topic, span = entity.get(sim.slots["topic"]), entity.block.present_span()
+        if not isinstance(topic, str) or span is None or (entity.born != sim.now and "message" not in fold(span.text)):
+            return False
+        bridge = self._heard.get(topic)
+        if bridge is None:
+            return False
+        bridge.note_skipped(sim, topic, f"at line {span.line}, {fault.message}")
+        sim.cancel(entity)
+        return True

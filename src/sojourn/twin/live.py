@@ -1,0 +1,254 @@
+"""Driving a run by the wall clock, with its bridges connected."""
+
+from __future__ import annotations
+
+import math
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from sojourn.results.result import Result
+from sojourn.running.model import Model
+from sojourn.running.run import Run
+from sojourn.twin.feeding import Feeding, bridges_of
+from sojourn.twin.link import Link
+from sojourn.twin.pacing import Pace
+from sojourn.twin.recording import Recorder
+
+_STEPS = 5000
+_TURN_SECONDS = 0.004
+_LONGEST_SLEEP = 0.1
+_INPUTS_AT_ONCE = 1000
+# The lag, in seconds, at which the first warning is given. Each doubling gives another.
+_LAG_WARNED = 1.0
+
+
+class Live:
+    """Paces a run from wherever its clock stands. Use it in a `with` block, which ends by sending what is unsent.
+
+    Without `connect` the bridges stay in the sandbox. `record` is a new file for the inputs, and `params` what the
+    run was started with, which the recording keeps. With `behind`, the clock starts that many seconds late and runs
+    flat out until it has caught up. Raises ModelError if the run cannot go live.
+    """
+
+    def __init__(
+        self,
+        run: Run,
+        *,
+        speed: float = 1.0,
+        connect: bool = True,
+        record: str | PathLike[str] | None = None,
+        params: Mapping[str, object] | None = None,
+        behind: float = 0.0,
+    ) -> None:
+        self.run = run
+        self.sim = run.sim
+        self.pace = Pace(run.setup.unit, speed)
+        self.behind = behind
+        # Told of lag and of a recording that fails. These depend on the machine, so they stay out of the model's log.
+        self.warn: Callable[[str], None] = lambda text: None
+        self.bridges = bridges_of(run.sim)
+        self.arrived = threading.Event()
+        self.links = {name: Link(bridge, self.arrived) for name, bridge in self.bridges.items() if connect}
+        self.recorder = Recorder(Path(record), run, params or {}) if connect and record is not None else None
+        self.feeding = Feeding(run) if connect else None
+        run.setup.writes_files = True
+        self._begun = self._closed = self._stop_wanted = False
+        # Whether everything that is due at the clock's time has happened. Only then can an input be given.
+        self.settled = False
+        self._lag_warned = _LAG_WARNED
+
+    def __enter__(self) -> Live:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def stop(self) -> None:
+        """Ends the run once this instant is over. Any thread, or a signal handler, may call it."""
+        self._stop_wanted = True
+
+    def complete(self, between_slices: Callable[[Live], None] | None = None) -> None:
+        """Runs to the end or to `stop`. `between_slices` is called between instants, at least ten times a second."""
+        while self.run.stop is None:
+            rest = self.turn()
+            if between_slices is not None and self.settled and self.run.stop is None:
+                between_slices(self)
+            if rest > 0 and not self._stop_wanted:
+                self.arrived.wait(rest)
+
+    def turn(self) -> float:
+        """Does some milliseconds of what is due. Returns how long to wait for `arrived` before the next turn."""
+        run, sim, pace = self.run, self.sim, self.pace
+        if not self._begun:
+            if self._advance(sim.now) and run.stop is None:
+                self._begin()
+            return 0.0
+        self.arrived.clear()
+        wall = time.monotonic()
+        self._note_lag(wall)
+        deadline = min((link.expire(wall) for link in self.links.values()), default=math.inf)
+        caught_up = self.settled and not self._stop_wanted and self._advance(max(sim.now, pace.time_at(wall)))
+        if not caught_up:
+            self._advance(sim.now)
+        if self.settled and run.stop is None:
+            if self._stop_wanted:
+                run.interrupt()
+            elif inputs := self._collect():
+                self._give(inputs)
+                self._advance(sim.now)
+                caught_up = False
+        if not caught_up or run.stop is not None:
+            return 0.0
+        wall = time.monotonic()
+        self._note_lag(wall)
+        due = pace.wall_at(min(sim.events.next_time(), math.inf if run.until is None else run.until))
+        return min(due - wall, deadline - wall, _LONGEST_SLEEP)
+
+    def _begin(self) -> None:
+        """The clock starts once each service has been tried, with the subscriptions of the first instant."""
+        self._start_links()
+        for link in self.links.values():
+            deadline = time.monotonic() + link.connector.timeout
+            while not link.ready.wait(_LONGEST_SLEEP) and not self._stop_wanted and time.monotonic() < deadline:
+                pass
+        self.pace.begin(self.sim.now, self.behind)
+        self._lag_warned = max(_LAG_WARNED, 2 * self.behind)
+
+    def _start_links(self) -> None:
+        if not self._begun:
+            self._begun = True
+            for link in self.links.values():
+                link.thread.start()
+
+    def _advance(self, to: float) -> bool:
+        deadline = time.monotonic() + _TURN_SECONDS
+        try:
+            self.settled = self.run.advance(_STEPS, to)
+            while not self.settled and time.monotonic() < deadline:
+                self.settled = self.run.advance(_STEPS, to)
+        finally:
+            self._hand_over()
+        return self.settled
+
+    def _hand_over(self) -> None:
+        for name, bridge in self.bridges.items():
+            if bridge.outgoing:
+                self.links[name].send(bridge.outgoing)
+                bridge.outgoing = []
+            elif bridge.store is not None and self.settled:
+                bridge.store.flush()
+
+    def _collect(self, most: int = _INPUTS_AT_ONCE) -> list[list[Any]]:
+        return [[name, *one] for name, link in self.links.items() for one in link.collect(most)]
+
+    def _give(self, inputs: list[list[Any]]) -> None:
+        assert self.feeding is not None
+        self._record({"time": self.sim.now, "inputs": inputs})
+        self.feeding.give(inputs)
+
+    def _record(self, line: Mapping[str, Any]) -> None:
+        if self.recorder is not None:
+            try:
+                self.recorder.add(line)
+            except OSError as error:
+                self.recorder.close()
+                self.recorder = None
+                self.warn(f"the recording ends here, since it cannot be written: {error.strerror}")
+
+    def _note_lag(self, wall: float) -> None:
+        self.pace.note(wall, self.sim.events.next_time() if self.settled else self.sim.now)
+        if self.pace.lag >= self._lag_warned:
+            self._lag_warned = 2 * self.pace.lag
+            self.warn(f"the model is {self.pace.lag:.1f} s behind the wall clock")
+
+    def result(self) -> Result:
+        """The figures so far. Those after `close` are final."""
+        self.run.annex["live"] = self.pace.figures()
+        return self.run.result()
+
+    def close(self) -> None:
+        """Sends the unsent writes, for as long as each service keeps taking them within its TIMEOUT."""
+        if self._closed:
+            return
+        self._closed = True
+        self.run.interrupt()
+        if self._begun:
+            self.pace.note(time.monotonic(), self.sim.now)
+        self.run.annex["live"] = self.pace.figures()
+        self._start_links()
+        try:
+            self._drain()
+        finally:
+            for link in self.links.values():
+                link.stop()
+        for link in self.links.values():
+            link.thread.join(link.connector.timeout if link.state == "up" else _LONGEST_SLEEP)
+        last = self._collect(sys.maxsize)
+        for name, kind, *data in last:
+            # A message that has a position will be read again from there.
+            if kind == "message" and data[-1] is None:
+                self.bridges[name].late.append([kind, *data])
+        inputs = [one for one in last if one[1] in ("sent", "refused", "state")]
+        self._record({"time": self.sim.now, "inputs": inputs, "stop": self.run.stop, "live": self.pace.figures()})
+        if self.feeding is not None:
+            self.feeding.give(inputs)
+        if self.recorder is not None:
+            self.recorder.close()
+
+    def _drain(self) -> None:
+        ended = time.monotonic()
+        for link in self.links.values():
+            link.asked.clear()
+            link.hurry()
+        for name, link in self.links.items():
+            while link.queue and self.bridges[name].unsent:
+                if time.monotonic() > max(ended, link.last_progress) + link.connector.timeout:
+                    break
+                time.sleep(0.005)
+
+
+def run_live(
+    model: Model,
+    *,
+    speed: float = 1.0,
+    connect: bool = True,
+    record: str | PathLike[str] | None = None,
+    between_slices: Callable[[Live], None] | None = None,
+    **settings: Any,
+) -> Result:
+    """Runs a model by the wall clock until it ends or Ctrl-C is pressed. `settings` are those of `Model.start`."""
+    run = model.start(**settings)
+    try:
+        live = Live(run, speed=speed, connect=connect, record=record, params=settings.get("params"))
+        with live, stopping_on_signals(live):
+            live.complete(between_slices)
+        return live.result()
+    finally:
+        run.close()
+
+
+@contextmanager
+def stopping_on_signals(live: Live) -> Iterator[None]:
+    """Ctrl-C, or a service manager's request to end, stops the run cleanly. A second one acts as it always did."""
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+
+    def restore() -> None:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+    def stop(*_: object) -> None:
+        live.stop()
+        restore()
+
+    before = {number: signal.signal(number, stop) for number in numbers}
+    try:
+        yield
+    finally:
+        restore()

@@ -1,0 +1,65 @@
+"""Between the wall clock and the model's."""
+
+from __future__ import annotations
+
+import math
+import time
+
+from sojourn.errors import ModelError, did_you_mean
+
+_SECONDS = {
+    **dict.fromkeys(("ms", "millisecond"), 0.001),
+    **dict.fromkeys(("s", "sec", "second"), 1.0),
+    **dict.fromkeys(("min", "minute"), 60.0),
+    **dict.fromkeys(("h", "hr", "hour"), 3600.0),
+    **dict.fromkeys(("d", "day"), 86_400.0),
+    "week": 604_800.0,
+}
+_UNITS = ["milliseconds", "seconds", "minutes", "hours", "days", "weeks"]
+
+
+def seconds_per_unit(unit: str | None) -> float:
+    if unit is None:
+        hint = f"add RUN {{UNIT:seconds}}; the units are {', '.join(_UNITS)}"
+        raise ModelError.saying("the model does not say what its unit of time is, so it cannot follow the clock", hint)
+    name = unit.strip().lower()
+    seconds = _SECONDS.get(name) or _SECONDS.get(name.removesuffix("s"))
+    if seconds is None:
+        hint = did_you_mean(name, _UNITS, f"the units are {', '.join(_UNITS)}")
+        raise ModelError.saying(f"the clock cannot be paced in {unit}", hint)
+    return seconds
+
+
+class Pace:
+    """Lag is how many seconds of wall time the model's clock is behind."""
+
+    def __init__(self, unit: str | None, speed: float) -> None:
+        if not isinstance(speed, int | float) or not 0 < speed < math.inf:
+            raise ModelError.saying(f"the speed must be a number above 0, not {speed!r}")
+        self.speed = float(speed)
+        self.units_per_second = self.speed / seconds_per_unit(unit)
+        self.lag = self.max_lag = 0.0
+        self._area = 0.0
+        self.begin(0.0)
+
+    def begin(self, model_time: float, behind: float = 0.0) -> None:
+        self._origin = model_time + behind * self.units_per_second
+        self._began = self._noted = time.monotonic()
+
+    def time_at(self, wall: float) -> float:
+        return self._origin + (wall - self._began) * self.units_per_second
+
+    def wall_at(self, model_time: float) -> float:
+        return self._began + (model_time - self._origin) / self.units_per_second
+
+    def note(self, wall: float, oldest_due: float) -> None:
+        """`oldest_due` is the time of the first thing that has yet to happen. Sleeping before it is no lag."""
+        lag = max(0.0, wall - self.wall_at(oldest_due))
+        span = wall - self._noted
+        self._area += (self.lag + lag) / 2 * span if self.lag else lag / 2 * min(span, lag)
+        self.lag, self.max_lag, self._noted = lag, max(self.max_lag, lag), wall
+
+    def figures(self) -> dict[str, float]:
+        seconds = self._noted - self._began
+        mean = self._area / seconds if seconds else 0.0
+        return {"speed": self.speed, "seconds": seconds, "lag": self.lag, "mean_lag": mean, "max_lag": self.max_lag}

@@ -1,0 +1,78 @@
+"""Running a model again on a live run's inputs: offline, at full speed, and to the same result."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from sojourn.errors import Fault, ModelError
+from sojourn.results.result import Result
+from sojourn.running.model import Model
+from sojourn.running.run import Run
+from sojourn.twin.feeding import Feeding
+from sojourn.twin.recording import Recording, fingerprint
+
+
+class Replay:
+    """The run must stand where the recording begins. No secret is read, and nothing is sent or written."""
+
+    def __init__(self, run: Run, recording: Recording) -> None:
+        if recording.start_time != run.sim.now:
+            message = f"{recording.path} begins at time {recording.start_time}, and this run at {run.sim.now:g}"
+            raise ModelError.saying(message, "resume the snapshot that the recorded run resumed")
+        self.run = run
+        self.recording = recording
+        self.model_differs = fingerprint(run) != recording.fingerprint
+        self.feeding = Feeding(run)
+
+    def complete(self, between_slices: Callable[[Run], None] | None = None) -> None:
+        """A recording that has no ending, because its run was killed, stops at its last inputs."""
+        run = self.run
+
+        def between(run: Run) -> None:
+            for bridge in self.feeding.bridges.values():
+                bridge.outgoing.clear()
+            if between_slices is not None:
+                between_slices(run)
+
+        for number, line in self.recording.instants():
+            run.complete(between, float(line["time"]))
+            between(run)
+            if run.stop is not None and "stop" not in line:
+                return
+            self._give(number, line["inputs"])
+            if "stop" in line:
+                run.annex["live"] = self._figures(number, line.get("live"))
+                break
+        else:
+            run.complete(between, run.sim.now)
+        run.interrupt()
+
+    def _give(self, number: int, inputs: list[Any]) -> None:
+        try:
+            if unknown := {one[0] for one in inputs} - set(self.feeding.bridges):
+                raise Fault(f"the model has no bridge called {min(unknown)}", "replay it with the model that made it")
+            self.feeding.give(inputs)
+        except Fault as fault:
+            raise ModelError.saying(f"{self.recording.path}, line {number}: {fault.message}", fault.hint) from None
+        except (TypeError, ValueError, LookupError, OverflowError):
+            raise self.recording.damaged(number) from None
+
+    def _figures(self, number: int, figures: object) -> dict[str, float]:
+        names = ("speed", "seconds", "lag", "mean_lag", "max_lag")
+        if not isinstance(figures, dict) or not all(isinstance(figures.get(name), int | float) for name in names):
+            raise self.recording.damaged(number)
+        return {name: figures[name] for name in names}
+
+
+def replay(model: Model, inputs: str | PathLike[str]) -> Result:
+    """The result of the live run that recorded `inputs`, with that run's seed, parameters and length."""
+    recording = Recording(Path(inputs))
+    run = model.start(**recording.settings)
+    try:
+        Replay(run, recording).complete()
+        return run.result()
+    finally:
+        run.close()

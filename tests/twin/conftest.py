@@ -1,0 +1,55 @@
+import os
+
+import pytest
+import services
+
+
+def _started(kind, *arguments, **options):
+    try:
+        return kind(*arguments, **options)
+    except services.NotInstalled as missing:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(missing))
+
+
+@pytest.fixture
+def start():
+    """Makes a server. One that is not installed skips the test, except in CI."""
+    return _started
+
+
+@pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    return services.make_certificate(tmp_path_factory.mktemp("certificates"), "server")
+
+
+@pytest.fixture(scope="session")
+def other_certificate(tmp_path_factory):
+    return services.make_certificate(tmp_path_factory.mktemp("certificates"), "other")
+
+
+@pytest.fixture
+def broker():
+    with _started(services.Mosquitto) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def _postgresql(certificate):
+    with _started(services.PostgreSQL, certificate) as server:
+        yield server
+
+
+@pytest.fixture
+def database(_postgresql, monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", _postgresql.password)
+    if _postgresql.process is None:
+        _postgresql.start()
+    return _postgresql
+
+
+@pytest.fixture
+def web():
+    with services.WebService() as server:
+        yield server
