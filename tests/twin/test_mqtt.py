@@ -36,7 +36,16 @@ def test_each_message_is_one_entity_and_a_retained_one_is_none(broker, tmp_path)
 
 
 def test_a_malformed_message_is_logged_and_skipped(broker, tmp_path):
-    bad = [b"\xff\xfe", '{"n":', "plain", '{"m":1}', '{"n":NaN}', "[" * 5000, '{"n":1,"N":2}', '{"n":' + "9" * 400 + "}"]
+    bad = [
+        b"\xff\xfe",
+        '{"n":',
+        "plain",
+        '{"m":1}',
+        '{"n":NaN}',
+        "[" * 5000,
+        '{"n":1,"N":2}',
+        '{"n":' + "9" * 400 + "}",
+    ]
     with Device(broker) as device, twin(tmp_path, echo(broker.url)) as running:
         running.until_state("up")
         for payload in [*bad, {"n": 7}]:

@@ -33,7 +33,14 @@ def test_rows_fit_the_plant_s_own_types_and_text_stays_text(database, tmp_path):
         ENDGENERATE
     """
     running = finished(tmp_path, bridger(database) + model)
-    job = {"id": 1, "done": 1, "due": "2030-01-02", "cost": 3.25, "extra": {"a": [1]}, "note": "'); DROP TABLE jobs; --",}
+    job = {
+        "id": 1,
+        "done": 1,
+        "due": "2030-01-02",
+        "cost": 3.25,
+        "extra": {"a": [1]},
+        "note": "'); DROP TABLE jobs; --",
+    }
     assert running.result.savevalues["got"] == [[job], [{"n": 1.5, '50% "x"; --': [2]}], 0], running.log
     assert 'invalid input syntax for type date: "soon"' in running.log
     assert (running.result.bridges["b"]["failed"], running.result.bridges["b"]["outages"]) == (2, 0)
