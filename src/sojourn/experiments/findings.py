@@ -104,6 +104,7 @@ class StudyFindings(Findings):
         heading = {"model": self.model.name, "dialect": self.model.dialect, "seed": int(self.plan.seed)}
         heading |= {"until": self.measures.until, "warmup": self.measured_from, "unit": self.measures.unit}
         heading |= {"params": plain(self.plan.params), "confidence": CONFIDENCE, "warnings": self.warnings}
+        heading["reused"] = self.reused
         heading["failures"] = [{"params": plain(params), **failure._asdict()} for params, failure in self.failed]
         return heading | ({"warmup_search": self.warmup.plain()} if self.warmup else {})
 

@@ -1,0 +1,167 @@
+import json
+import math
+
+import numpy as np
+import pytest
+from queues import formula_model, mmc
+from scipy import stats
+
+import sojourn
+from sojourn.experiments.analysis.mser import mser5, welch
+
+RUSH = """
+TABLE {NAME:stay}
+COUNTER {NAME:seen}
+OUTPUT inverse,(1 / X$seen)
+GENERATE {RATES:[[10,1],[10,5],[10,0]], REPEAT:1}
+  SAVEVALUE.inc seen
+  ADVANCE 0.1
+  TABULATE stay,M1$
+ENDGENERATE
+"""
+
+
+def test_each_replication_is_the_run_of_its_number_and_the_interval_is_students():
+    found = sojourn.replicate(mmc(), 8, seed=5, until=100, warmup=10)
+    alone = [mmc().run(seed=5, replication=at, until=100, warmup=10).tables["stay"]["mean"] for at in range(8)]
+    assert found.runs()["stay.mean"].tolist() == alone
+    expected = stats.t.interval(0.95, 7, np.mean(alone), stats.sem(alone))
+    assert (found["stay.mean"].low, found["R$(stay,MEAN)"].high) == pytest.approx(expected)
+    assert found["2 * tables.stay.mean + rate"].mean == pytest.approx(2 * np.mean(alone) + 0.5)
+
+
+def test_the_summary_is_the_tree_of_a_run():
+    summary = json.loads(sojourn.replicate(mmc(), 3, until=50).to_json())["summary"]
+    single = mmc().run(until=50).data
+    assert summary["savevalues"]["rate"] == {"mean": 0.5, "half_width": 0, "n": 3}
+    assert summary["resources"]["desk"].keys() == single["resources"]["desk"].keys()
+    assert [(one["line"], one["name"]) for one in summary["blocks"]] == [
+        (one["line"], one["name"]) for one in single["blocks"]
+    ]
+    assert summary["queues"] == {}
+
+
+def test_a_figure_that_some_runs_lack_counts_only_the_others():
+    model = sojourn.parse("TABLE {NAME:t}\nGENERATE 1,0,,1\nIF (RANDOM < 0.5)\nTABULATE t,7\nENDIF\nENDGENERATE")
+    found = sojourn.replicate(model, 20)
+    assert found["t.mean"] == (7, 0, round(20 * found["t.count"].mean))
+    assert 0 < found["t.mean"].n < 20
+    assert f"7 (n={found['t.mean'].n})" in str(found)
+
+
+@pytest.mark.compiled
+def test_intervals_cover_the_known_answer_95_times_in_100():
+    model = mmc()
+    trials = (sojourn.replicate(model, 10, seed=seed, until=550, warmup=50, workers=1) for seed in range(1000))
+    assert 930 <= sum(one["stay.mean"].low <= 2 <= one["stay.mean"].high for one in trials) <= 970
+
+
+@pytest.mark.parametrize(("wanted", "needed"), [(0.1, (1.96 / 0.1) ** 2), ("2%", (1.96 * 1.02 / 0.1) ** 2)])
+def test_runs_to_a_precision(wanted, needed):
+    found = sojourn.replicate(formula_model("5 + X$z"), precision=wanted, workers=1)
+    assert found["y"].half_width <= 0.1
+    assert found.replications == pytest.approx(needed, rel=0.4)
+
+
+def test_says_when_a_precision_is_out_of_reach():
+    found = sojourn.replicate(formula_model("X$z"), precision="1%", max_replications=50)
+    assert found.replications == 50
+    assert "not reached: y needs more than the limit of 50" in found.warnings[0]
+
+
+@pytest.mark.parametrize("end", [{"until": 10_100}, {"start": 5000}])
+def test_batch_means(end):
+    found = sojourn.replicate(mmc(), batches=20, warmup=100, workers=1, **end)
+    assert found["stay.mean"].n == 20
+    assert found["stay.mean"].low < 2 < found["stay.mean"].high < 2.6
+    assert found.runs()["stay.count"].sum() == mmc().run(warmup=100, **end).tables["stay"]["count"]
+
+
+def test_batches_that_are_too_short_get_no_interval():
+    found = sojourn.replicate(mmc(), batches=100, until=300, params={"rate": 0.9}, figures="desk.mean_queue")
+    assert math.isnan(found["desk.mean_queue"].half_width)
+    assert found.warnings
+
+
+@pytest.mark.parametrize("how", [{"replications": 1}, {"replications": 5, "warmup": 200}, {"batches": 10}])
+def test_a_growing_queue_gets_no_interval(how):
+    found = sojourn.replicate(mmc(), until=500, params={"rate": 1.5}, **how)
+    assert "desk is still growing" in found.warnings[0]
+    assert found.data["summary"]["resources"]["desk"]["mean_wait"]["half_width"] is None
+    assert found.data["summary"]["tables"]["stay"]["mean"]["withheld"] == "growing"
+    assert "(growing)" in str(found)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_busy_queue_that_is_stable_is_not_called_growing(seed):
+    assert not sojourn.replicate(mmc(), 5, seed=seed, until=1500, params={"rate": 0.9}, workers=1).warnings
+
+
+def test_mser_cuts_a_step_and_knows_a_ramp():
+    noise = np.tile([0.0, 1, 0, 1, 0], 20)
+    assert mser5(noise + 10 * (np.arange(100) < 20)) == (20, True)
+    assert mser5(noise + np.arange(100)) == (50, False)
+    assert welch(np.array([0.0, 3, 9, 0, 6, 0]), 2).tolist() == [0, 4, 3.6, 3.6]
+
+
+def test_finds_the_time_that_a_pipeline_takes_to_fill():
+    model = sojourn.parse("GENERATE EXPONENTIAL(1)\nADVANCE 100\nENDGENERATE")
+    found = sojourn.replicate(model, 3, until=600, warmup="auto", workers=1)
+    assert 85 <= found.warmup.time <= 200
+    assert found.data["warmup"] == found.warmup.time
+    assert "Welch plot" in found.to_html()
+    assert "Welch plot" in str(found)
+
+
+def test_periods_fold_into_a_cycle():
+    found = sojourn.replicate(sojourn.parse(RUSH), 10, until=120, period=10, cycle=30, workers=1)
+    assert [(one.start, one.end) for one in found.periods] == [(0, 10), (10, 20), (20, 30)]
+    assert [one["seen"].mean for one in found.periods] == pytest.approx([10, 50, 0], abs=3)
+    assert found.periods[2]["inverse"].n == 0
+    assert found["seen"].mean == pytest.approx(4 * sum(one["seen"].mean for one in found.periods))
+
+
+def test_periods_are_refused_where_they_would_change_the_model():
+    model = sojourn.parse(
+        "COUNTER {NAME:n}\nGENERATE 1\nSAVEVALUE.inc n\nIF (X$n > 15)\nADVANCE 99\nENDIF\nENDGENERATE"
+    )
+    with pytest.raises(sojourn.ModelError, match="acts on its own statistics"):
+        sojourn.replicate(model, 2, until=30, period=10)
+
+
+def test_failed_replications_are_named():
+    model = formula_model("sqrt(X$z + 1)")
+    found = sojourn.replicate(model, 20, seed=3)
+    assert found.failures
+    assert found["y"].n + len(found.failures) == 20
+    for failure in found.failures:
+        with pytest.raises(sojourn.RunError):
+            model.run(seed=failure.seed, replication=failure.replication)
+
+
+def test_large_data_is_not_a_figure():
+    model = sojourn.parse("INITIAL small,[1,2]\nINITIAL large,RANGE(1,5000)\nGENERATE 1,0,,1\nENDGENERATE")
+    assert sojourn.replicate(model, 2).data["summary"]["savevalues"] == {
+        "small": [{"mean": value, "half_width": 0, "n": 2} for value in (1, 2)]
+    }
+
+
+@pytest.mark.parametrize(
+    ("how", "words"),
+    [
+        ({"replications": 0}, "whole number from 1"),
+        ({"replications": 10**9}, "whole number from 1"),
+        ({"workers": 0}, "workers must"),
+        ({"precision": "fine"}, "not a precision"),
+        ({"period": 1e-9}, "at most 20,000 periods"),
+        ({"period": 7, "cycle": 10}, "whole number of periods"),
+        ({"batches": 5, "replications": 5}, "cut from one run"),
+        ({"figures": "desk.mean_wiat"}, "did you mean desk.mean_wait"),
+        ({"figures": "stay"}, "stay.mean"),
+        ({"figures": "1 +"}, "ends too soon"),
+        ({"figures": "R$(stay,BELOW,3)"}, "OUTPUT"),
+    ],
+)
+def test_refusals(how, words):
+    with pytest.raises(sojourn.ModelError, match=words):
+        sojourn.replicate(mmc(), until=10, **how)
