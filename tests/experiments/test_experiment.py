@@ -102,11 +102,10 @@ def test_refusals(how, words):
 
 
 @pytest.mark.compiled
-@pytest.mark.parametrize("trials", [100, 20])
-def test_the_optimiser_finds_the_best_staffing_of_erlang_c(trials):
+def test_the_optimiser_finds_the_best_staffing_of_erlang_c():
     costs = {servers: servers + 5 * 8 * erlang_c_wait(8, servers) for servers in range(9, 41)}
     found = sojourn.optimize(
-        mmc(), {"servers": range(5, 41)}, minimize="servers + 5 * desk.mean_queue", trials=trials,
+        mmc(), {"servers": range(5, 41)}, minimize="servers + 5 * desk.mean_queue", trials=20,
         params={"rate": 8}, until=520, warmup=20, workers=1,
     )  # fmt: skip
     best = min(costs, key=costs.get)

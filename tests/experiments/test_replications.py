@@ -52,7 +52,7 @@ def test_a_figure_that_some_runs_lack_counts_only_the_others():
 @pytest.mark.compiled
 def test_intervals_cover_the_known_answer_95_times_in_100():
     model = mmc()
-    trials = (sojourn.replicate(model, 10, seed=seed, until=550, warmup=50, workers=1) for seed in range(1000))
+    trials = (sojourn.replicate(model, 20, seed=seed, until=1050, warmup=50, workers=1) for seed in range(1000))
     assert 930 <= sum(one["stay.mean"].low <= 2 <= one["stay.mean"].high for one in trials) <= 970
 
 
@@ -142,7 +142,8 @@ def test_failed_replications_are_named():
 def test_large_data_is_not_a_figure():
     model = sojourn.parse("INITIAL small,[1,2]\nINITIAL large,RANGE(1,5000)\nGENERATE 1,0,,1\nENDGENERATE")
     assert sojourn.replicate(model, 2).data["summary"]["savevalues"] == {
-        "small": [{"mean": value, "half_width": 0, "n": 2} for value in (1, 2)]
+        "small": [{"mean": value, "half_width": 0, "n": 2} for value in (1, 2)],
+        "large": "(5,000 items)",
     }
 
 

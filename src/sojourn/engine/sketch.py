@@ -8,7 +8,7 @@ less when the values lie close together. A bucket remembers its least and greate
 from __future__ import annotations
 
 import math
-from typing import Final, final
+from typing import Any, Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -160,13 +160,33 @@ class Sketch:
         copy.positive, copy.negative = self.positive.copy(), self.negative.copy()
         return copy
 
+    def _sort_into(self, found: Distribution) -> None:
+        import numpy as np
+
+        values: Any = np.array(self.values[: self.gathered])
+        weights: Any = np.asarray(self.weights[: self.gathered])
+        if self._evenly_weighted():
+            values.sort()
+        else:
+            # The slower, stable sort fixes the order in which the weights are added, on every machine.
+            order = values.argsort(kind="stable")
+            values, weights = values[order], weights[order]
+        found.lows = found.highs = vec[float](values)
+        found.reached = vec[float](weights.cumsum())
+        found.weight = found.reached[len(found.reached) - 1]
+
+    def _evenly_weighted(self) -> bool:
+        weights = self.weights
+        at: i64 = 1
+        while at < self.gathered and weights[at] == weights[0]:
+            at += 1
+        return at == self.gathered
+
     def distribution(self) -> Distribution:
         found = Distribution()
         if self.exact:
-            import numpy as np
-
-            for at in np.asarray(self.values[: self.gathered]).argsort(kind="stable").tolist():
-                found.extend(self.values[at], self.values[at], self.weights[at])
+            if self.gathered > 0:
+                self._sort_into(found)
             return found
         self._sort_in()
         for low, high, weight in reversed(self.negative.filled()):

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sojourn.engine.values import fold
-from sojourn.experiments import limits
-from sojourn.results.collect import SECTIONS
+from sojourn.results.collect import BRIEF_ITEMS, SECTIONS
 
 Floats = NDArray[np.float64]
 # The keys that lead to a figure in a run's result, such as ("tables", "stay", "mean").
@@ -20,7 +21,10 @@ Trail = tuple[str | int, ...]
 
 _NAMED_SECTIONS = ("savevalues", *SECTIONS)
 _NOT_FIGURES = ("model", "dialect", "seed", "replication", "stop", "warmup", "unit", "log")
-_OPEN, _CLOSE = object(), object()
+_OPEN, _CLOSE, _BLOCKS = object(), object(), object()
+_BRANCHES = (dict, list)
+_BLOCK_LABELS, _BLOCK_FIGURES = ("line", "name", "verb"), ("entries", "current")
+_block_labels, _block_figures = itemgetter(*_BLOCK_LABELS), itemgetter(*_BLOCK_FIGURES)
 
 
 def dotted(trail: Trail) -> str:
@@ -158,8 +162,12 @@ class Collector:
         for key, part in result.items():
             if key == "savevalues":
                 _flatten_savevalues(part, shape, row)
-            elif key not in _NOT_FIGURES:
-                _flatten(((key, part),), shape, row, "line" if key == "blocks" else None)
+            elif key == "blocks":
+                # They are most of a result, and all alike.
+                shape.append((_BLOCKS, *map(_block_labels, part)))
+                row += chain.from_iterable(map(_block_figures, part))
+            elif key not in _NOT_FIGURES and part != {}:
+                _flatten(((key, part),), shape, row)
         if not self._stretches or self._stretches[-1][0] != shape:
             self._stretches.append((shape, [], []))
         self._stretches[-1][1].append(number)
@@ -178,36 +186,41 @@ def _flatten_savevalues(savevalues: Mapping[str, Any], shape: list[object], row:
     shape.append(("savevalues", _OPEN))
     for item in savevalues.items():
         marks, figures = len(shape), len(row)
-        _flatten((item,), shape, row, None)
-        if len(row) - figures > limits.FIGURES_IN_A_SAVEVALUE:
+        _flatten((item,), shape, row)
+        if len(row) - figures > BRIEF_ITEMS:
             del shape[marks:], row[figures:]
     shape.append(_CLOSE)
 
 
-def _flatten(items: Iterable[tuple[Any, Any]], shape: list[object], row: list[Any], label: str | None) -> None:
+def _flatten(items: Iterable[tuple[Any, Any]], shape: list[object], row: list[Any]) -> None:
     """Numbers go in `row`. `shape` gets a key for each of them, a pair for each text, and brackets."""
     for key, value in items:
         kind = type(value)
-        if kind is str or key == label:
-            shape.append((key, value))
-        elif kind is float or kind is int or value is None or kind is bool:
+        if kind is float or kind is int or value is None or kind is bool:
             shape.append(key)
             row.append(value)
-        elif isinstance(value, dict | list):
+        elif kind is str:
+            shape.append((key, value))
+        elif isinstance(value, _BRANCHES):
             shape.append((key, _OPEN))
-            _flatten(value.items() if isinstance(value, dict) else enumerate(value), shape, row, label)
+            _flatten(value.items() if isinstance(value, dict) else enumerate(value), shape, row)
             shape.append(_CLOSE)
 
 
 @lru_cache(maxsize=256)
 def _decoded(shape: tuple[Any, ...]) -> Columns:
-    trails, labels = [], []
+    trails: list[Trail] = []
+    labels: list[tuple[Trail, Any]] = []
     within: list[str | int] = []
     for mark in shape:
         if mark is _CLOSE:
             within.pop()
         elif not isinstance(mark, tuple):
             trails.append((*within, mark))
+        elif mark[0] is _BLOCKS:
+            for at, own in enumerate(mark[1:]):
+                labels += [(("blocks", at, key), text) for key, text in zip(_BLOCK_LABELS, own, strict=True)]
+                trails += [("blocks", at, key) for key in _BLOCK_FIGURES]
         elif mark[1] is _OPEN:
             within.append(mark[0])
         else:

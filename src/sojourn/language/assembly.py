@@ -168,11 +168,10 @@ class Assembler:
     def _compile(self, statement: Statement) -> tuple[Arguments, bool]:
         """The statement's arguments, and whether they are all right."""
         scope = Scope(self, statement)
-        spec = statement.spec
-        compiled: dict[str, Any] = dict(spec.defaults)
+        compiled: dict[str, Any] = {**statement.spec.defaults}
         rest: list[Any] = []
         sound = not statement.broken
-        for field, node in () if statement.broken or spec.verb == "INITIAL" else statement.written():
+        for field, node in statement.to_compile:
             try:
                 value = scope.field(field, node)
             except Fault as fault:
@@ -221,7 +220,7 @@ class Assembler:
         self.flow.admit(statement)
         arguments, sound = self._compile(statement)
         try:
-            if spec.is_new:
+            if statement.is_new:
                 self.setup.builders[statement.identity] = partial(self._build, arguments)
                 arguments.emit(New(partial(self._build, arguments, {})))
             elif sound or spec.role not in ("", "source"):
@@ -247,9 +246,9 @@ class Assembler:
             self.setup.parts.append(block)
             return
         arguments.shown = block
-        if isinstance(arguments["NAME"], str):
-            block.name = arguments["NAME"]
-        if not statement.spec.is_new:
+        if isinstance(name := arguments.compiled.get("NAME"), str):
+            block.name = name
+        if statement.drawn and not statement.is_new:
             block.cues = figures.cues(arguments)
         self.sim.blocks.append(block)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 from sojourn.engine.values import fold
 from sojourn.errors import Diagnostic, Span, did_you_mean, nearest
@@ -63,6 +64,21 @@ class Statement:
         for name, node in self.nodes.items():
             if name in self.spec.options:
                 yield self.spec.options[name], node
+
+    # Each run is built afresh from the statements, so what does not depend on the run is worked out once.
+
+    @cached_property
+    def to_compile(self) -> list[tuple[Field, Node]]:
+        return [] if self.broken or self.spec.verb == "INITIAL" else list(self.written())
+
+    @cached_property
+    def drawn(self) -> list[str]:
+        """The drawing options that it has."""
+        return [name for name in self.nodes if name in self.spec.options and self.spec.options[name].drawing]
+
+    @cached_property
+    def is_new(self) -> bool:
+        return self.spec.is_new
 
 
 def starts_a_statement(piece: Piece) -> bool:

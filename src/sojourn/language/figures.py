@@ -16,13 +16,8 @@ from sojourn.language.kinds import FLAG, IMPERSONAL, NUMBER
 from sojourn.language.scope import Scope
 
 
-def _drawn(arguments: Arguments) -> list[str]:
-    options = arguments.statement.spec.options
-    return [name for name in arguments.statement.nodes if name in options and options[name].drawing]
-
-
 def cues(arguments: Arguments) -> dict[str, Expression] | None:
-    values = {name: arguments[name] for name in _drawn(arguments)}
+    values = {name: arguments[name] for name in arguments.statement.drawn}
     return {name: value if isinstance(value, Expression) else Constant(value) for name, value in values.items()} or None
 
 
@@ -42,7 +37,7 @@ def _live(arguments: Arguments) -> dict[str, Expression]:
     """The options of a graphic that follow the model."""
     if "LIVE" not in arguments.statement.spec.options:
         return {}
-    names = _drawn(arguments) if arguments.flag("LIVE") else ["VALUE"]
+    names = arguments.statement.drawn if arguments.flag("LIVE") else ["VALUE"]
     changing = {name: arguments[name] for name in names if isinstance(arguments[name], Expression)}
     return {name: expression for name, expression in changing.items() if not isinstance(expression, Constant)}
 
@@ -55,7 +50,7 @@ def record(arguments: Arguments) -> None:
         return
     options: dict[str, Any] = {}
     live = _live(arguments)
-    for name in _drawn(arguments):
+    for name in arguments.statement.drawn:
         if name in live or (spec.role == "source" and name not in ("X", "Y")):
             continue
         if not isinstance(arguments[name], Expression):
@@ -69,14 +64,14 @@ def record(arguments: Arguments) -> None:
     for axis in shifts.keys() & options.keys():
         options[axis] += shifts[axis]
     name = arguments.name if "NAME" in arguments else statement.identity
-    verb = spec.verb[3:] if spec.is_new else spec.verb
+    verb = spec.verb[3:] if statement.is_new else spec.verb
     figures = sim.graphics if spec.declares == "graphic" else sim.places
     earlier = figures.get(fold(name))
     if earlier is None:
         sim.count_part()
         figure = figures[fold(name)] = Figure(name, verb, options, statement.span)
         figure.shift, figure.live = shifts, live
-        if live and spec.is_new:
+        if live and statement.is_new:
             figure.maker = Entity(Block())
             figure.maker.copy_parameters(arguments.entity)
     elif earlier.verb == verb:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,9 +9,12 @@ from sojourn.engine.block import Block
 from sojourn.engine.conversion import to_python
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import Array, Record
 from sojourn.errors import Fault
 
 SECTIONS = ("resources", "queues", "tables", "plots")
+# Without details, a savevalue with more items is taken for data, and only its size is given.
+BRIEF_ITEMS = 500
 
 
 def inside(sim: Simulation) -> list[Entity]:
@@ -22,8 +24,9 @@ def inside(sim: Simulation) -> list[Entity]:
 
 
 def collect(sim: Simulation, outputs: Mapping[str, object], details: bool) -> dict[str, Any]:
-    found: dict[str, Any] = {"savevalues": _savevalues(sim) | dict(outputs)}
-    found |= {section: {} for section in SECTIONS}
+    found: dict[str, Any] = {"savevalues": {**_savevalues(sim, details), **outputs}}
+    for section in SECTIONS:
+        found[section] = {}
     for component in sim.components.values():
         if component.section:
             figures = component.figures(sim)
@@ -32,9 +35,11 @@ def collect(sim: Simulation, outputs: Mapping[str, object], details: bool) -> di
             found.setdefault(component.section, {})[component.name] = (
                 figures | component.details(sim) if details else figures
             )
-    present = inside(sim)
-    virtual = sum(entity.virtual for entity in present)
-    current = Counter(entity.block.shown for entity in present)
+    present, virtual = inside(sim), 0
+    current = dict.fromkeys(sim.blocks, 0)
+    for entity in present:
+        virtual += entity.virtual
+        current[entity.block.shown] = current.get(entity.block.shown, 0) + 1
     found["entities"] = {
         "arrived": sim.arrived,
         "ended": sim.ended,
@@ -42,7 +47,7 @@ def collect(sim: Simulation, outputs: Mapping[str, object], details: bool) -> di
         "virtual": virtual,
     }
     main = sim.blocks[0].span.source if sim.blocks and sim.blocks[0].span else None
-    several_files = any(block.span and block.span.source is not main for block in sim.blocks)
+    several_files = details and any(block.span and block.span.source is not main for block in sim.blocks)
     found["blocks"] = [_block(block, current[block], several_files, details) for block in sim.blocks]
     if details:
         found["log"] = [{"time": time, "text": text} for time, text in sim.log]
@@ -50,11 +55,13 @@ def collect(sim: Simulation, outputs: Mapping[str, object], details: bool) -> di
     return found
 
 
-def _savevalues(sim: Simulation) -> dict[str, object]:
+def _savevalues(sim: Simulation, details: bool) -> dict[str, object]:
     values: dict[str, object] = {}
     for variable in sim.variables.values():
         try:
-            values[variable.name] = to_python(variable.get(sim))
+            value = variable.get(sim)
+            size = value.length if isinstance(value, Array) else len(value.fields) if isinstance(value, Record) else 0
+            values[variable.name] = to_python(value) if details or size <= BRIEF_ITEMS else f"({size:,} items)"
         except Fault as fault:
             values[variable.name] = f"(not shown: {fault.message})"
     return values
@@ -67,4 +74,5 @@ def _block(block: Block, current: int, with_file: bool, details: bool) -> dict[s
         row["text"] = " ".join(span.text[:200].split())
         row |= {"file": span.source.name} if with_file else {}
         row |= {"context": block.context} if block.context else {}
-    return row | {"entries": block.entries, "current": current}
+    row["entries"], row["current"] = block.entries, current
+    return row

@@ -135,8 +135,8 @@ def fitted(family: Family, data: Tallied) -> Fitted | None:
         if likelihood == -math.inf:
             return None
         p_value, gap = _tested(law, len(found), data)
-    # Where a count and a rounded measurement explain whole numbers equally well, the count is the simpler.
-    bic = len(found) * math.log(data.size) - 2 * likelihood - 2 * family.whole
+    # A count is simpler than a rounded measurement that explains as much: at most one of its parameters is not whole.
+    bic = (math.log(data.size) - 2 if family.whole else len(found) * math.log(data.size)) - 2 * likelihood
     fits = gap <= _HARMLESS_GAP or (gap < 1 / math.sqrt(data.size) if math.isnan(p_value) else p_value >= _LEAST_P)
     written = _written(found.tolist(), data)
     parameters = tuple(map(float, written))

@@ -185,7 +185,8 @@ def read_store(path: str | PathLike[str]) -> Any:
     samples = []
     with _explained(Path(path)), closing(_opened(Path(path), "rw")) as database:
         for number, name, made_by in database.execute("SELECT id, name, release FROM models ORDER BY id").fetchall():
-            for (key,) in database.execute("SELECT DISTINCT key FROM runs WHERE model = ?", (number,)).fetchall():
+            keys = "SELECT key FROM runs WHERE model = ? GROUP BY key ORDER BY min(rowid)"
+            for (key,) in database.execute(keys, (number,)).fetchall():
                 rows = database.execute(f"{_SAMPLES} AND runs.key = ?", (number, key)).fetchall()
                 sample, plan = _sample_of(rows), json.loads(rows[0][-1])
                 about = {"model": name, "revision": number, "release": made_by, "seed": plan["seed"]}

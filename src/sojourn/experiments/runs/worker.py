@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import signal
@@ -63,5 +64,7 @@ def attend(parent: int) -> None:
         finally:
             os._exit(1)
 
+    # Runs leave cycles behind, and each collection of those would otherwise go through every module too.
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
