@@ -133,7 +133,8 @@ def latin_hypercube(factors: Sequence[Factor], count: int, seed: int) -> list[di
     """Each factor's range is cut into `count` equal parts, and each part is used once."""
     random = np.random.default_rng(abs(seed))
     shares = [((random.permutation(count) + random.random(count)) / count).tolist() for _ in factors]
-    return [{one.name: one.at_share(own[at]) for one, own in zip(factors, shares, strict=True)} for at in range(count)]
+    points = sorted(zip(*shares, strict=True))
+    return [{one.name: one.at_share(share) for one, share in zip(factors, point, strict=True)} for point in points]
 
 
 def from_table(table: Table, parameters: Mapping[str, object]) -> list[Design]:

@@ -32,8 +32,6 @@ class Context:
 class Statement:
     """`nodes` holds what was written, by field name; a repeated operand's values are in `rest`."""
 
-    __slots__ = ("broken", "context", "identity", "near", "nodes", "place", "rest", "span", "spec")
-
     def __init__(self, spec: Spec, span: Span, context: Context) -> None:
         self.spec = spec
         self.span = span

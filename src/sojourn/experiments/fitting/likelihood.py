@@ -127,12 +127,12 @@ def _written(parameters: Sequence[float], data: Tallied) -> list[str]:
 
 
 def fitted(family: Family, data: Tallied) -> Fitted | None:
-    """None if it cannot give some of the values."""
+    """None if it cannot give some of the values, or is shifted by next to nothing and so repeats another."""
     with np.errstate(all="ignore"):
         found = _most_likely(family, data)
         law = family.law(*found)
         likelihood = data.log_likelihood(law, family.whole)
-        if likelihood == -math.inf:
+        if likelihood == -math.inf or (family.name.startswith("shifted") and found[0] < data.spread / 100):
             return None
         p_value, gap = _tested(law, len(found), data)
     # A count is simpler than a rounded measurement that explains as much: at most one of its parameters is not whole.

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from sojourn.experiments.experiment import Experiment, Scenario
 
 _ROWS_IN_A_TERMINAL = 40
-_FIGURES_IN_A_TERMINAL = 4
+_FIGURES_IN_A_TABLE = 4
 _ROWS_IN_A_CHART = 30
 _POINTS_IN_A_CHART = 1000
 _FIGURES_DRAWN = 4
@@ -24,9 +24,8 @@ def experiment_page(found: Experiment, for_terminal: bool) -> Page:
     what = f"{counted(len(found.scenarios), 'scenario')} of {counted(found.replications, 'replication')}"
     figures = [figure.text for figure in found.figures]
     shown = _in_order(found)
-    if for_terminal:
-        figures = figures if found.asked else figures[:_FIGURES_IN_A_TERMINAL]
-        shown = shown[:_ROWS_IN_A_TERMINAL]
+    figures = figures if found.asked else figures[:_FIGURES_IN_A_TABLE]
+    shown = shown[:_ROWS_IN_A_TERMINAL] if for_terminal else shown
     drawing = [] if for_terminal else figures[:_FIGURES_DRAWN]
     sections = [
         Section("", list(_verdict(found))),
