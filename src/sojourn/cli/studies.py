@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -57,9 +56,6 @@ Maximize = Annotated[
     str | None, typer.Option("--maximize", "--maximise", metavar="EXPRESSION", help="The best has the highest mean.")
 ]
 
-_NUMBER = r"\s*([-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?)\s*"
-_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
-
 
 def parse_warmup(text: str | None) -> float | str | None:
     if text is None or text.lower() == "auto":
@@ -71,27 +67,17 @@ def parse_warmup(text: str | None) -> float | str | None:
 
 
 def parse_vary(settings: Sequence[str] | None) -> dict[str, Any]:
-    from sojourn.experiments.scenarios import Between
+    from sojourn.experiments.scenarios import parse_values
 
     vary: dict[str, Any] = {}
     for setting in settings or ():
         name, _, values = (part.strip() for part in setting.partition("="))
-        hint = "write name=1..5, name=0.5..2:0.25 or name=a,b,c"
+        if not name or not values:
+            raise ModelError.saying(f"--vary {setting} has no name or no values", "write --vary name=1..5")
         if name in vary:
             raise ModelError.saying(f"{name} is varied twice", "list all its values in one --vary")
-        if ends := _RANGE.fullmatch(values):
-            vary[name] = Between(*(_typed(end) for end in ends.groups() if end))
-        elif values.startswith(("[", "{", '"')):
-            vary[name] = options.parse_value(f"[{values}]")
-        elif name and all(item.strip() for item in values.split(",")) and ".." not in values:
-            vary[name] = [_typed(item.strip()) for item in values.split(",")]
-        else:
-            raise ModelError.saying(f"--vary {setting} does not give a name and its values", hint)
+        vary[name] = parse_values(values)
     return vary
-
-
-def _typed(text: str) -> Any:
-    return int(text) if re.fullmatch(r"[-+]?[0-9]{1,15}", text) else options.parse_value(text)
 
 
 def check_outputs(outputs: Sequence[Path | None], *inputs: str | Path | None) -> None:

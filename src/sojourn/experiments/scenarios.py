@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import itertools
+import json
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from os import PathLike
@@ -22,6 +25,8 @@ from sojourn.experiments.runs.study import spelled
 from sojourn.files.errors import FileError
 
 _NAME_COLUMNS = ("scenario", "name")
+_NUMBER = r"\s*([-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?)\s*"
+_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,26 @@ class Between:
 
 def _exact(number: float) -> Decimal:
     return Decimal(str(number))
+
+
+def parse_values(text: str) -> Between | list[Any]:
+    """`1..5`, `0.5..2:0.25`, `a,b,c`, or JSON values with commas between them."""
+    text = text.strip()
+    if ends := _RANGE.fullmatch(text):
+        low, high, *step = (_written(end) for end in ends.groups() if end)
+        return Between(low, high, *step)
+    if text.startswith(("[", "{", '"')):
+        with suppress(ValueError, RecursionError):
+            return list(json.loads(f"[{text}]"))
+    elif ".." not in text and all(items := [item.strip() for item in text.split(",")]):
+        return list(map(_written, items))
+    raise ModelError.saying(f"{text[:60]} is not a list or range of values", "write 1..5, 0.5..2:0.25 or a,b,c")
+
+
+def _written(text: str) -> Any:
+    if re.fullmatch(r"[-+]?[0-9]{1,15}", text):
+        return int(text)
+    return float(text) if re.fullmatch(_NUMBER, text) else text
 
 
 class Factor:
