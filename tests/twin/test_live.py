@@ -141,6 +141,19 @@ def test_a_file_that_appears_or_starts_again_is_read_from_its_top(tmp_path):
         running.until_value("seen", [1, 2, 3])
 
 
+def test_a_table_that_cannot_be_followed_holds_up_no_other(tmp_path):
+    other = "GENERATE {SOURCE:b, TARGET:keyed_by_text}\nENDGENERATE\n"
+    with twin(tmp_path, other + following("sqlite:///p.db", "t")) as running:
+        running.until_state("up")
+        with closing(sqlite3.connect(tmp_path / "p.db", timeout=60)) as connection:
+            connection.executescript(
+                "CREATE TABLE keyed_by_text (k TEXT PRIMARY KEY); CREATE TABLE t (n); INSERT INTO t VALUES (1)"
+            )
+        running.until(lambda result: result.savevalues["seen"] == [1] and result.bridges["b"]["failed"])
+    assert running.log.count("needs a primary key that is one whole number") == 1
+    assert running.result.bridges["b"]["outages"] == 0
+
+
 def test_a_restored_bridge_goes_on_from_its_position_and_sends_what_was_unsent(tmp_path):
     def execute(text):
         with closing(sqlite3.connect(tmp_path / "p.db", timeout=60)) as connection, connection:

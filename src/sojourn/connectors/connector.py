@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ipaddress
 import ssl
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
@@ -139,6 +139,19 @@ def write_each(connector: Connector, operations: Sequence[Operation], done: Call
             write_each(connector, operations[len(operations) // 2 :], done)
     else:
         done(operations[-1], "")
+
+
+def follow_each(follow: Callable[[str], bool], targets: Iterable[str]) -> bool:
+    """Whether there is more to follow at once. A target that is refused holds up no other."""
+    more, refusals = False, []
+    for target in targets:
+        try:
+            more |= follow(target)
+        except Refused as refusal:
+            refusals.append(f"{target}: {refusal}")
+    if refusals and not more:
+        raise Refused("; ".join(refusals))
+    return more
 
 
 def row_filter(options: Mapping[str, Any]) -> tuple[dict[str, Any], int | None]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from sojourn.blocks.bridge import Operation
-from sojourn.connectors.connector import Connector, Inbox, Refused, as_row, row_filter
+from sojourn.connectors.connector import Connector, Inbox, Refused, as_row, follow_each, row_filter
 from sojourn.connectors.payloads import MESSAGE_BYTES, decoded, encoded
 from sojourn.connectors.schemes import local_path
 from sojourn.files import limits
@@ -85,7 +85,7 @@ class FolderConnector(Connector):
         self.followed[target] = position
 
     def check(self) -> bool:
-        return sum(self._follow(target) for target in self.followed) > 0
+        return follow_each(self._follow, self.followed)
 
     def _follow(self, target: str) -> bool:
         """Delivers the whole lines that are new. Returns whether there may be more."""

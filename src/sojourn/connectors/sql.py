@@ -15,7 +15,16 @@ import sqlalchemy as sql
 
 from sojourn.blocks.bridge import Operation
 from sojourn.connectors import schemes
-from sojourn.connectors.connector import ROWS_READ, Connector, Inbox, Refused, as_row, is_this_machine, row_filter
+from sojourn.connectors.connector import (
+    ROWS_READ,
+    Connector,
+    Inbox,
+    Refused,
+    as_row,
+    follow_each,
+    is_this_machine,
+    row_filter,
+)
 from sojourn.connectors.sql_tables import Table
 from sojourn.errors import Fault
 
@@ -140,7 +149,7 @@ class SqlConnector(Connector):
         if not self.followed:
             with self.transaction() as connection:
                 connection.execute(sql.select(sql.literal_column("1")))
-        return sum(self._follow(target) for target in self.followed) > 0
+        return follow_each(self._follow, self.followed)
 
     def _follow(self, target: str) -> bool:
         last, gaps = self.followed[target]

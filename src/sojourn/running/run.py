@@ -94,10 +94,11 @@ class Run:
         try:
             return self._advance(steps, to)
         except Fault as fault:
-            self.stop = "error"
-            raise self._failure(fault) from fault.__cause__
+            raise self.fail(fault) from fault.__cause__
 
-    def _failure(self, fault: Fault) -> RunError:
+    def fail(self, fault: Fault) -> RunError:
+        """Ends the run, and returns the error to raise."""
+        self.stop = "error"
         error = failure(self.sim, fault)
         self.sim.blame = self.sim.reader = None
         error.result = self.result()

@@ -61,7 +61,7 @@ class Link(Inbox):
         self.positions: dict[str, Any] = {}
         self._subscribed: set[str] = set()
         self.state = "connecting"
-        self.reason = ""
+        self.reason = self._refusal = ""
         self.last_progress = time.monotonic()
         # Set once the first attempt to connect and subscribe has succeeded or failed.
         self.ready = threading.Event()
@@ -197,8 +197,7 @@ class Link(Inbox):
             self.ready.set()
             if time.monotonic() >= self._check_at:
                 self._check_at = time.monotonic() + connector.settings["poll"]
-                if connector.check():
-                    self._check_at = 0.0
+                self._check()
                 if self.state == "up" and not self.queue:
                     self._pause = _FIRST_PAUSE
             for operation in [one for one in self._postponed if one.serial in self.asked]:
@@ -211,6 +210,16 @@ class Link(Inbox):
             else:
                 rest = self._check_at - time.monotonic()
                 self._work.wait(min(rest, _RETRY_READ) if self._postponed else rest)
+
+    def _check(self) -> None:
+        try:
+            if self.connector.check():
+                self._check_at = 0.0
+            self._refusal = ""
+        except Refused as refusal:
+            if self._refusal != (reason := self.connector.reason(refusal)):
+                self._refusal = reason
+                self._post(["unheard", "what it subscribes to", reason])
 
     def _subscribe(self) -> bool:
         """Returns whether there was anything new to subscribe to."""

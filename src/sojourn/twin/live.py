@@ -13,6 +13,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from sojourn.errors import Fault
 from sojourn.results.result import Result
 from sojourn.running.model import Model
 from sojourn.running.run import Run
@@ -151,7 +152,10 @@ class Live:
     def _give(self, inputs: list[list[Any]]) -> None:
         assert self.feeding is not None
         self._record({"time": self.sim.now, "inputs": inputs})
-        self.feeding.give(inputs)
+        try:
+            self.feeding.give(inputs)
+        except Fault as fault:
+            raise self.run.fail(fault) from None
 
     def _record(self, line: Mapping[str, Any]) -> None:
         if self.recorder is not None:
