@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -119,3 +120,10 @@ def test_a_cluster_outlives_a_worker(cluster, tmp_path):
     found = sojourn.replicate(dying_once(tmp_path / "died"), 100, cluster=cluster.scheduler.address)
     assert len(cluster.nthreads()) == 1
     assert found.data == sojourn.replicate(calling(float), 100, workers=1).data
+
+
+def test_an_address_without_a_scheduler():
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(sojourn.ModelError, match="cannot reach a Dask scheduler"):
+            sojourn.replicate(mmc(), until=5, cluster=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
