@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from sojourn.results.result import Result
     from sojourn.running.model import Model
     from sojourn.running.run import Run
+    from sojourn.studio.replays import replay
 
 __all__ = [
     "COMPILED",
@@ -46,6 +47,7 @@ __all__ = [
     "optimize",
     "parse",
     "read_store",
+    "replay",
     "replicate",
 ]
 
@@ -64,6 +66,7 @@ _HOMES = {
     "results.result": ("Result",),
     "running.model": ("Model",),
     "running.run": ("Run",),
+    "studio.replays": ("replay",),
 }
 
 

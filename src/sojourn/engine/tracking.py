@@ -19,6 +19,8 @@ from sojourn.errors import Fault, Span
 # Names that are worked out could make places without end.
 SPOTS: Final = 5_000
 _LOOKS: Final = {"ECOLOR": "COLOR", "ERADIO": "RADIO"}
+# What moves entities through the model's space, and is not itself where they are.
+_IN_SPACE: Final = ("place", "vehicle", "fleet", "movable", "conveyor")
 _APPEARANCE: Final = ("COLOR", "RADIO", "LABEL", "VISIBLE")
 
 
@@ -58,6 +60,9 @@ class Mark:
         self.reached = spot
         # The last delay since it arrived there, unless it was holding the place.
         self.free_delay: Block | None = None
+        # Whether it has been in the model's space, and whether its next delay is a journey there.
+        self.in_space = False
+        self.sets_out = False
         self.changed = True
         self.drawn = False
 
@@ -109,8 +114,12 @@ class Tracker(Watcher):
         mark.changed = True
         if subject is not None:
             spot = self.spot_of(sim, subject)
-            if spot is not None:
+            if what == "alight":
+                self._alight(sim, mark, self.marks.get(int(amount)))
+            elif spot is not None:
                 self._meet(sim, mark, what, subject, spot)
+            elif subject.kind in _IN_SPACE:
+                self._go_by_space(sim, mark, what, subject)
         elif what == "delay":
             self._delay(sim, mark, entity.block.shown, amount)
         elif what == "end":
@@ -159,6 +168,9 @@ class Tracker(Watcher):
         spot = self._by_subject.get(subject)
         if spot is not None or subject in self._by_subject:
             return spot
+        if subject.kind in _IN_SPACE:
+            self._by_subject[subject] = None
+            return None
         name = subject.name
         if fold(name) not in sim.components and fold(name) not in sim.places:
             name = name.rpartition(".")[0]
@@ -220,6 +232,32 @@ class Tracker(Watcher):
         elif what == "give" and spot is mark.spot and spot is not mark.sent_to and mark.entity.holds_anything():
             self._fall_back(sim, mark)
 
+    def _go_by_space(self, sim: Simulation, mark: Mark, what: str, subject: Component) -> None:
+        here = self.spot_named(mark.entity.get(sim.slots["here$"])) if "here$" in sim.slots else None
+        if here is None:
+            return
+        if mark.in_space:
+            mark.reached = here
+        mark.in_space = True
+        self._arrive(mark, here)
+        mark.sent_to = here
+        if what == "travel" or what == "ride":
+            mark.spot = self.spot_named(subject.name)
+            mark.reached = mark.spot
+            mark.sent_to = mark.spot
+            mark.sets_out = what == "travel"
+            mark.origin = here
+            mark.fork = ""
+            mark.join = ""
+
+    def _alight(self, sim: Simulation, mark: Mark, carrier: Mark | None) -> None:
+        if carrier is not None:
+            mark.spot = carrier.spot
+            mark.reached = carrier.spot
+            mark.sent_to = carrier.sent_to
+            mark.in_space = carrier.in_space
+            mark.origin = None
+
     def _fall_back(self, sim: Simulation, mark: Mark) -> None:
         """A patient whose nurse has gone is in the bed again."""
         for resource, _ in mark.entity.all_held():
@@ -245,9 +283,11 @@ class Tracker(Watcher):
     def _delay(self, sim: Simulation, mark: Mark, block: Block, duration: float) -> None:
         origin = mark.spot
         cues = block.cues
-        if cues is not None and ("TO" in cues or "FROM" in cues):
+        if mark.sets_out:
+            mark.sets_out = False
+        elif cues is not None and ("TO" in cues or "FROM" in cues):
             self._send(mark, self._values(sim, mark.entity, block, cues))
-        elif self._is_seated(sim, mark):
+        elif mark.in_space or self._is_seated(sim, mark):
             mark.origin = None
         else:
             mark.free_delay = block

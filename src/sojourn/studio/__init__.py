@@ -1,0 +1,1 @@
+"""The studio and the replay: a run as a picture, in the browser."""

@@ -1,0 +1,64 @@
+"""Writes a dragged place's X and Y back to the model's text."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Mapping
+
+from sojourn.engine.values import number_text
+from sojourn.errors import Fault, Source, Span
+from sojourn.language import syntax
+from sojourn.language.parser import parse_statement
+from sojourn.language.splitting import split
+from sojourn.studio.scene import Scene
+
+
+def moved(source: Source, scene: Scene, key: str, x: float, y: float) -> str:
+    """The text with the place at (x, y). Raises Fault if the text cannot say so."""
+    digits = max(0, -math.floor(math.log10(scene.floor.unit) + 0.5))
+    values = {"X": number_text(round(float(x), digits)), "Y": number_text(round(float(y), digits))}
+    figure = scene.sim.places.get(key)
+    spot = next((one.spots[key] for one in scene.floor.trackers if key in one.spots), None)
+    if figure is not None and figure.span is not None:
+        return _rewritten(source, figure.span, values)
+    name = figure.name if figure else spot.name if spot and not spot.role else ""
+    if not name:
+        hint = "declare a POSITION, and send entities there with ADVANCE {TO:...}"
+        raise Fault("the model has no statement for this place", hint)
+    written = name if name.isidentifier() else json.dumps(name.replace("$", "$$"), ensure_ascii=False)
+    line = f"POSITION {{NAME:{written}, X:{values['X']}, Y:{values['Y']}}}"
+    # At the end, so that no line changes its number.
+    return source.text + "\n" * (not source.text.endswith("\n")) + line + "\n"
+
+
+def _rewritten(source: Source, span: Span, values: Mapping[str, str]) -> str:
+    if span.source is not source:
+        raise Fault(f"this place is declared in {span.source.name}", "move it there, or give the INCLUDE an X and a Y")
+    code = next(piece.code for piece in split(source) if piece.span.start == span.start)
+    parsed = parse_statement(code)
+    options = parsed.options
+    nodes = (
+        {key.name.upper(): node for key, node in zip(options.keys, options.arguments, strict=True)} if options else {}
+    )
+    if "NAME" in nodes and syntax.static_name(nodes["NAME"]) is None:
+        raise Fault(f"line {span.line} builds this place during the run", "change its X and Y there")
+    edits = []
+    for axis in values.keys() & nodes.keys():
+        node = nodes[axis]
+        if not re.fullmatch(r"[-+−(\s]*[\d.eE+-]+[\s)]*", code[node.start : node.end]):
+            raise Fault(f"its {axis} is worked out, on line {span.line}", "change the expression there")
+        edits.append((node.start, node.end, values[axis]))
+    if added := ", ".join(f"{axis}:{value}" for axis, value in values.items() if axis not in nodes):
+        if options is None:
+            end = len(code.rstrip(", \t"))
+            edits.append((end, len(code.rstrip()), f" {{{added}}}"))
+        elif nodes:
+            edits.append((options.arguments[-1].end, options.arguments[-1].end, f", {added}"))
+        else:
+            edits.append((options.start + 1, options.start + 1, added))
+    text = source.text
+    for start, end, new in sorted(edits, reverse=True):
+        text = text[: span.start + start] + new + text[span.start + end :]
+    return text

@@ -1,0 +1,52 @@
+"""The two pages, which share their canvas: the studio's, whose parts are served, and the replay's, which holds them."""
+
+from __future__ import annotations
+
+import base64
+import gzip
+import json
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from sojourn.results.result import strict_json
+
+STATIC = Path(__file__).with_name("static")
+# Named after the files' dates, so that a browser never keeps those of another release.
+ASSETS = f"/static-{zlib.crc32(str([path.stat().st_mtime for path in sorted(STATIC.iterdir())]).encode()):x}"
+CODEMIRROR = f"{ASSETS}-codemirror"
+_REPLAY_MODULES = ("stage", "geometry", "painter", "symbols", "shapes", "view", "widgets", "replay")
+_templates = Environment(loader=PackageLoader("sojourn.studio"), autoescape=True, undefined=StrictUndefined)
+
+
+def compact_json(tree: object) -> str:
+    try:
+        return json.dumps(tree, separators=(",", ":"), allow_nan=False)
+    except ValueError:
+        return strict_json(tree)
+
+
+def studio_page(nonce: str) -> str:
+    imports = {path.stem: f"{ASSETS}/{path.name}" for path in STATIC.glob("*.js") if path.stem != "replay"}
+    imports["codemirror"] = f"{CODEMIRROR}/index.js"
+    return _templates.get_template("studio.html.jinja").render(nonce=nonce, imports=imports, assets=ASSETS)
+
+
+def replay_page(title: str, note: str, recording: Mapping[str, Any]) -> str:
+    imports = {
+        name: f"data:text/javascript;base64,{base64.b64encode((STATIC / f'{name}.js').read_bytes()).decode()}"
+        for name in _REPLAY_MODULES
+    }
+    packed = gzip.compress(compact_json(recording).encode(), compresslevel=6, mtime=0)
+    text = _templates.get_template("replay.html.jinja").render(
+        title=title,
+        note=note,
+        imports=imports,
+        style=Markup((STATIC / "theme.css").read_text("utf-8")),
+        recording=base64.b64encode(packed).decode(),
+    )
+    return text.encode("utf-8", "replace").decode("utf-8")

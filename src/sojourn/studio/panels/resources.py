@@ -1,0 +1,53 @@
+"""Who holds each resource, and who waits for it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from sojourn.engine.resource import Resource
+from sojourn.engine.values import fold
+from sojourn.results.html import Part
+from sojourn.results.layout import Grid, figure_text
+from sojourn.studio.panels import ROWS_SHOWN, entity_links, more, panel
+from sojourn.studio.scene.loads import waiters
+
+if TYPE_CHECKING:
+    from sojourn.studio.desk import Desk
+
+_IDS_SHOWN = 12
+
+
+@panel("Resources", 20)
+def resources(desk: Desk, asked: Mapping[str, str]) -> Iterator[Part]:
+    sim, spots = desk.playback.sim, desk.playback.scene.tracker.spots
+    holders = defaultdict(list)
+    for entity in sim.population.alive():
+        for resource, _ in entity.all_held():
+            holders[resource.name].append(entity.id)
+    shown = [one for one in sim.components.values() if one.section in ("resources", "queues")]
+    shown.sort(key=lambda one: fold(one.name) != asked.get("place"))
+    rows = []
+    for component in shown[:ROWS_SHOWN]:
+        key, figures = fold(component.name), component.figures(sim)
+        lines = dict(spots[key].lines) if key in spots else {}
+        if isinstance(component, Resource) and component.section == "resources":
+            lines[component] = None
+        held = holders[component.name]
+        rows.append(
+            [
+                Markup("<mark>{}</mark>").format(component.name) if key == asked.get("place") else component.name,
+                component.kind + ", locked" * bool(figures.get("locked")),
+                " / ".join(figure_text(figures[name]) for name in ("occupied", "capacity") if name in figures),
+                figure_text(figures.get("utilization"), "utilization"),
+                figure_text(figures.get("mean_wait")),
+                entity_links(held[:_IDS_SHOWN], len(held)),
+                entity_links(waiters(lines, _IDS_SHOWN), sum(line.queue.length.value for line in lines)),
+            ]
+        )
+    headings = ["Name", "Kind", "Held", "Utilisation", "Mean wait", "Occupants", "Waiting, first to last"]
+    yield Grid("", headings, rows, (0, 1, 5, 6)) if rows else "This model has no resources."
+    yield from more(len(shown))

@@ -1,0 +1,170 @@
+"""A watched run that can be played, stepped, steered and taken back in time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from time import perf_counter
+from typing import Literal, NamedTuple
+
+from sojourn.engine.braking import Brake
+from sojourn.engine.conversion import from_python
+from sojourn.engine.events import Call
+from sojourn.errors import Fault, RunError, Source
+from sojourn.results.result import Result
+from sojourn.running.run import Run
+from sojourn.studio.scene import Scene
+from sojourn.studio.scene.arranging import Point
+from sojourn.studio.scene.rehearsal import rehearse
+
+Stride = Literal["", "event", "block"]
+
+_SLICE_SECONDS = 0.01
+_STREAM_STATE = ("arguments", "batches", "batch", "position", "next_size")
+
+
+class Input(NamedTuple):
+    """A use of a control, and exactly where the run stood."""
+
+    time: float
+    steps: int
+    warming: bool
+    control: str
+    value: float | None
+
+
+class Playback:
+    """`start` gives a fresh run each time. Going back is running again, with the same inputs at the same steps."""
+
+    def __init__(self, start: Callable[[], Run], source: Source, automatic: Mapping[str, Point] | None = None) -> None:
+        self.start = start
+        self.source = source
+        self.rehearsal = rehearse(start)
+        self.automatic = dict(automatic or {})
+        self.inputs: list[Input] = []
+        self.breakpoints: dict[int, str] = {}
+        self.furthest = 0.0
+        self.restart()
+
+    def restart(self) -> None:
+        self.run = self.start()
+        self.sim = self.run.sim
+        self.scene = Scene(self.sim, self.rehearsal, self.automatic)
+        self.brake = Brake()
+        self.sim.watch(self.brake)
+        self.error: RunError | None = None
+        self._given = 0
+        self._steps = 200
+        self.set_breakpoints(self.breakpoints)
+        try:
+            self.run.advance(0)
+        except RunError as error:
+            self.error = error
+
+    def set_breakpoints(self, conditions: Mapping[int, str]) -> dict[int, str]:
+        """Takes a condition, or "", by line. Returns what is wrong with those that could not be set."""
+        self.breakpoints = dict(conditions)
+        self.brake.breakpoints = {}
+        refused = dict.fromkeys(conditions, "no entity executes this line")
+        compile_condition = self.run.setup.condition_at
+        for block in self.sim.blocks if conditions else ():
+            line = block.span.line if block.span and block.span.source is self.source else 0
+            if line in conditions:
+                try:
+                    if conditions[line] and compile_condition is None:
+                        raise Fault("a breakpoint in this kind of model can have no condition")
+                    judged = (
+                        compile_condition(block, conditions[line]) if conditions[line] and compile_condition else None
+                    )
+                    self.brake.breakpoints[block] = judged
+                    refused.pop(line, None)
+                except Fault as fault:
+                    refused[line] = "; ".join(filter(None, (fault.message, fault.hint)))
+        return refused
+
+    def advance(self, to: float, seconds: float, stride: Stride = "", heed: bool = True) -> bool:
+        """Runs towards a time for about `seconds`. Returns whether it got there, ended or was stopped by the brake."""
+        brake = self.brake
+        brake.each_event, brake.each_block = stride == "event", stride == "block"
+        brake.has_breakpoints = heed and bool(brake.breakpoints)
+        brake.reason = brake.trouble = ""
+        deadline = perf_counter() + seconds
+        try:
+            while not self._slice(to):
+                if perf_counter() > deadline:
+                    return False
+        except RunError as error:
+            self.error = error
+        finally:
+            self.furthest = max(self.furthest, self.sim.now)
+        return True
+
+    def _slice(self, to: float) -> bool:
+        brake, run = self.brake, self.run
+        due = self.inputs[self._given] if self._given < len(self.inputs) else None
+        if due and brake.steps >= due.steps and self.sim.now >= due.time and run.warming == due.warming:
+            self._give(due)
+            return False
+        brake.last_step = due.steps if due else -1
+        limit = min(to, due.time) if due else to
+        began = perf_counter()
+        reached = run.advance(self._steps, limit)
+        if brake.reason == "count":
+            brake.reason = ""
+        elif not reached and not brake.reason:
+            quick = perf_counter() - began < _SLICE_SECONDS
+            self._steps = min(2 * self._steps, 200_000) if quick else max(self._steps // 2, 1)
+        if reached and due and due.time <= to and run.stop is None:
+            self._give(due)
+            return False
+        return reached or bool(brake.reason)
+
+    def use(self, control: str, value: float | None) -> None:
+        """Moves a slider or presses a button. What had been done later than this is forgotten."""
+        if self.run.stop is not None or control not in self.scene.graphics.controls():
+            return
+        settled = self.sim.upcoming is None and not self.sim.woken()
+        settled = settled and self.sim.events.next_time() > self.sim.now
+        given = Input(self.sim.now, self.brake.steps, self.run.warming, control, value)
+        self.inputs[self._given :] = [given]
+        self.furthest = self.sim.now
+        self._give(given)
+        # In the middle of an instant it waits its turn in the event queue.
+        if settled:
+            self.advance(self.sim.now, 0.1)
+
+    def _give(self, given: Input) -> None:
+        self._given += 1
+        sim = self.sim
+        figure = sim.graphics[given.control]
+        options = figure.options
+
+        def act() -> None:
+            sim.active = sim.nobody
+            if variable := options.get("SAVEVALUE"):
+                if figure.verb == "SLIDER":
+                    value = min(max(given.value or 0.0, options.get("MIN", 0)), options["MAX"])
+                else:
+                    value = options.get("VALUE", variable.get(sim) == 0.0)
+                variable.set(sim, from_python(value))
+            if "TRIGGER" in options:
+                sim.wake(sim.population.create(options["TRIGGER"], sim.now, 0.0, True))
+
+        sim.events.at(sim.now, Call(act, f"{figure.verb.lower()} {figure.name}", math.inf))
+
+    @property
+    def horizon(self) -> float:
+        """How far the time slider reaches."""
+        if self.run.stop not in (None, "error"):
+            return self.sim.now
+        return max(self.furthest, (self.run.until if self.inputs else self.rehearsal.end) or 0.0)
+
+    def result(self) -> Result:
+        """The figures so far. Working out an OUTPUT early may draw a random number, so the streams are put back."""
+        streams = self.sim.streams.by_identity.values() if self.run.setup.outputs else ()
+        states = [(one, [getattr(one, name) for name in _STREAM_STATE]) for one in streams]
+        result = self.run.result()
+        for stream, state in states:
+            for name, value in zip(_STREAM_STATE, state, strict=True):
+                setattr(stream, name, value)
+        return result

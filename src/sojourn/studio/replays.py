@@ -1,0 +1,100 @@
+"""A run recorded as one page, which plays without Sojourn."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from os import PathLike
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from sojourn.errors import ModelError, RunError
+from sojourn.running.model import Model
+from sojourn.running.run import Run
+from sojourn.studio import pages
+from sojourn.studio.scene import SAMPLED, Frame, Scene
+from sojourn.studio.scene.rehearsal import rehearse
+
+FRAMES = 20_000
+CHANGES = 200_000
+# At the replay's first speed: how often events are recorded at most, and what drifts between them at least.
+_FRAMES_A_SECOND = 50
+_SAMPLES_A_SECOND = 15
+
+
+class Replay(NamedTuple):
+    """`note` says why it ends early, if it does: the model failed, as `error` tells, or the page was full."""
+
+    title: str
+    recording: dict[str, Any]
+    note: str
+    error: RunError | None
+
+    def document(self) -> str:
+        return pages.replay_page(self.title, self.note, self.recording)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        Path(path).write_text(self.document(), "utf-8")
+
+    def __repr__(self) -> str:
+        return f"<Replay of {self.title} from time {self.recording['begin']:g} to {self.recording['end']:g}>"
+
+    def _repr_html_(self) -> str:
+        frame = (
+            '<iframe title="{}" sandbox="allow-scripts" style="width:100%;height:480px;border:0" srcdoc="{}"></iframe>'
+        )
+        return str(Markup(frame).format(self.title, self.document()))
+
+
+def replay(model: Model, *, begin: float = 0.0, **settings: Any) -> Replay:
+    """Records a run from the time `begin`. The other arguments are those of `Model.run`, but it need have no end."""
+    start = partial(model.start, **settings)
+    rehearsal = rehearse(start)
+    run = start()
+    if not 0 <= begin < (math.inf if run.until is None else run.until or math.inf):
+        raise ModelError.saying(
+            f"a replay cannot begin at time {begin:g}", "give a time from 0 to before the run's end"
+        )
+    scene = Scene(run.sim, rehearsal)
+    frames: list[tuple[float, Frame]] = []
+    note, failure = "", None
+    try:
+        run.complete(to=begin)
+        if run.sim.now < begin:
+            raise ModelError.saying(f"the run ends at time {run.sim.now:.10g}, before the replay would begin")
+        if not _record(run, scene, rehearsal.speed, frames):
+            note = f"The replay stops at time {run.sim.now:,.10g}, where its page is full."
+    except RunError as error:
+        frames.append((run.sim.now, scene.frame()))
+        note, failure = f"The model failed at time {error.time:,.10g}: {error.diagnostic.message}", error
+    finally:
+        run.close()
+    recording = {
+        "begin": min(begin, run.sim.now),
+        "end": run.sim.now,
+        "speed": rehearsal.speed,
+        "unit": run.setup.unit,
+        "seed": run.sim.streams.seed,
+        "frames": frames,
+    }
+    return Replay(PurePath(model.name).name, recording, note, failure)
+
+
+def _record(run: Run, scene: Scene, speed: float, frames: list[tuple[float, Frame]]) -> bool:
+    """Returns whether the run's end was reached."""
+    sim = run.sim
+    changes, before = 0, sim.now
+    for _ in range(FRAMES):
+        frame = scene.frame()
+        frame.pop("controls", None)
+        changes += sum(map(len, frame.values()))
+        sampled = {name: frame.pop(name) for name in SAMPLED if name in frame}
+        frames += [(time, layers) for time, layers in ((before, sampled), (sim.now, frame)) if layers]
+        if run.stop is not None or changes > CHANGES:
+            break
+        before = sim.now
+        following = min(sim.events.next_time(), sim.now + speed / _SAMPLES_A_SECOND if scene.drifts else math.inf)
+        run.complete(to=max(following, sim.now + speed / _FRAMES_A_SECOND))
+    return run.stop is not None

@@ -1,0 +1,88 @@
+"""The entities' dots: gliding, queueing, seated in a resource or standing at a place."""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+from typing import Any
+
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.tracking import Mark, Tracker
+from sojourn.resources.riding import Load
+from sojourn.studio.scene.floor import junctions
+from sojourn.studio.scene.transport import Transport
+
+DOTS_SHOWN = 20_000
+
+
+class _Seats:
+    """Gives out the lowest number that is free."""
+
+    def __init__(self) -> None:
+        self.made = 0
+        self.free: list[int] = []
+
+    def take(self) -> int:
+        if self.free:
+            return heapq.heappop(self.free)
+        self.made += 1
+        return self.made - 1
+
+
+class Dots:
+    def __init__(self, sim: Simulation, tracker: Tracker, transport: Transport) -> None:
+        self.transport = transport
+        self.sim = sim
+        self.tracker = tracker
+        self._drawn: set[int] = set()
+        self._seats: dict[tuple[str, str], _Seats] = defaultdict(_Seats)
+        self._seated: dict[int, tuple[tuple[str, str], int]] = {}
+
+    def changes(self, vehicles: dict[str, Any]) -> dict[str, Any]:
+        gone, self.tracker.gone = self.tracker.gone, []
+        self._drawn.difference_update(gone)
+        dots = {mark.entity.id: self._dot(mark) for mark in self.tracker.changes(DOTS_SHOWN - len(self._drawn))}
+        self._drawn.update(dots)
+        for key, vehicle in vehicles.items():
+            if vehicle["passenger"] in dots:
+                dots[vehicle["passenger"]]["vehicle"] = key
+        # Seats are vacated first, so that a newcomer gets the one just left.
+        for number in (*gone, *dots):
+            dot, seat = dots.get(number), self._seated.get(number)
+            if seat and (dot is None or (dot["at"], dot["pose"]) != seat[0]):
+                seats = self._seats[seat[0]]
+                heapq.heappush(seats.free, self._seated.pop(number)[1])
+                if len(seats.free) == seats.made:
+                    del self._seats[seat[0]]
+        for number, dot in dots.items():
+            if dot["pose"] in ("seated", "standing", "riding"):
+                bench = (dot["at"], dot["pose"])
+                if number not in self._seated:
+                    self._seated[number] = (bench, self._seats[bench].take())
+                dot["seat"] = self._seated[number][1]
+        return {str(number): dots.get(number) for number in (*gone, *dots)}
+
+    def _dot(self, mark: Mark) -> dict[str, Any]:
+        spot, entity = mark.spot, mark.entity
+        dot: dict[str, Any] = {"at": spot and spot.key, "pose": "standing"}
+        awaited = entity.awaited()
+        if spot is None:
+            return dot
+        if isinstance(awaited, Load):
+            dot = {"at": str(awaited.carrier_id), "pose": "riding"}
+        elif awaited is not None and awaited in spot.lines:
+            dot["pose"] = "waiting"
+        elif mark.origin is not None and mark.origin is not spot and mark.due >= self.sim.now and entity.pending:
+            through = [mark.origin.key, *junctions(mark.fork, mark.join), spot.key]
+            if mark.in_space and len(through) == 2:
+                through = self.transport.route(*through)
+            dot |= {"pose": "gliding", "through": through, "left": mark.left, "due": mark.due}
+        elif any(self.tracker.spot_of(self.sim, held) is spot for held, _ in entity.all_held()):
+            dot["pose"] = "seated"
+        if mark.look:
+            dot |= {name.lower(): _brief(value) for name, value in mark.look.items()}
+        return dot
+
+
+def _brief(value: object) -> object:
+    return value if isinstance(value, float) else str(value)[:40]

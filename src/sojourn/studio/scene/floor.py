@@ -1,0 +1,124 @@
+"""The parts of the picture that stand still: places, and the paths between them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import islice
+from statistics import fmean
+from typing import Any
+
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.tracking import SPOTS, Spot, Tracker
+from sojourn.studio.scene.arranging import Point, arrange, point_of
+from sojourn.studio.scene.rehearsal import Rehearsal
+from sojourn.studio.scene.transport import Transport
+
+Layer = dict[str, Any]
+
+_GUIDES = 200
+_KINDS = {"GENERATE": "source", "POSITION": "position"}
+
+
+class Floor:
+    """`automatic` holds the positions that the layout has chosen, which stay as they are."""
+
+    def __init__(self, sim: Simulation, tracker: Tracker, rehearsal: Rehearsal, automatic: dict[str, Point]) -> None:
+        self.sim = sim
+        self.transport = Transport(sim)
+        self.trackers = [rehearsal.tracker, tracker]
+        self.built_later = rehearsal.places.keys() - sim.places.keys()
+        self.automatic = automatic
+        self.unit = rehearsal.unit
+        self.places: Layer = {}
+        self.paths: Layer = {}
+        self._size: tuple[int, ...] = ()
+
+    def refresh(self) -> bool:
+        """Returns whether anything new has been built or visited."""
+        tracker = self.trackers[-1]
+        links = sum(len(spot.onward) for spot in tracker.spots.values())
+        size = (len(self.sim.places), len(tracker.spots), len(tracker.flows), links)
+        if size == self._size:
+            return False
+        self._size = size
+        self._lay_out()
+        return True
+
+    def _lay_out(self) -> None:
+        figures = self.sim.places
+        spots = {key: spot for tracker in self.trackers for key, spot in tracker.spots.items()}
+        edges = dict.fromkeys(
+            (key, other.key) for one in self.trackers for key, spot in one.spots.items() for other in spot.onward
+        )
+        own = self.trackers[-1].spots
+        keys = [key for key, spot in spots.items() if key in own or key in figures or key not in self.built_later]
+        keys += [key for key in islice(figures, SPOTS) if key not in spots and self._stands_alone(key)]
+        given = {key: point for key in keys if (point := point_of(figures.get(key)))}
+        points = {key: self.automatic[key] for key in keys if key in self.automatic} | given
+        roads, segments = self.transport.roads(), self.transport.segments()
+        self.automatic |= arrange(keys, points, dict.fromkeys([*segments, *roads, *edges]), self.unit)
+        self.places = {
+            key: self._place(key, spots.get(key), given.get(key) or self.automatic[key], key in given) for key in keys
+        }
+        self._lay_paths([edge for edge in edges if edge[0] in self.places and edge[1] in self.places])
+        for road in roads[:_GUIDES]:
+            self.paths["\n".join(sorted(road))] = {"through": sorted(road), "flow": True, "road": True}
+
+    def _stands_alone(self, key: str) -> bool:
+        """Whether it is worth showing before anyone has come to it."""
+        component = self.sim.components.get(key)
+        return bool(point_of(self.sim.places[key])) or component is None or component.section == "resources"
+
+    def _place(self, key: str, spot: Spot | None, point: Point, given: bool) -> Layer:
+        figure, component = self.sim.places.get(key), self.sim.components.get(key)
+        options = figure.options if figure else {}
+        kind = component.kind if component else (spot and spot.role) or _KINDS.get(figure.verb if figure else "")
+        if kind in ("vehicle", "fleet", "movable", "conveyor"):
+            kind = None
+        if str(options.get("TYPE")).upper() in ("TERMINATE", "ENDGENERATE"):
+            kind = "exit"
+        name = figure.name if figure else spot.name if spot else ""
+        if kind == "source" and (figure is None or "#" in name):
+            name = (spot and spot.name) or "arrivals"
+        title = str(options.get("TITLE", name or "exit"))[:60]
+        return {"kind": kind or "position", "title": title, "x": point[0], "y": point[1], "automatic": not given}
+
+    def _lay_paths(self, edges: list[tuple[str, str]]) -> None:
+        flows: dict[tuple[str, str, str, str], bool] = {}
+        for tracker in self.trackers:
+            for (origin, destination, fork, join), drawn in tracker.flows.items():
+                if origin.key in self.places and destination.key in self.places and origin is not destination:
+                    flows[origin.key, destination.key, fork, join] = drawn
+        self._add_junctions(flows)
+        routes = {(a, *junctions(fork, join), b): drawn for (a, b, fork, join), drawn in flows.items()}
+        ends = {(route[0], route[-1]) for route in routes}
+        routes |= {edge: False for edge in edges if edge not in ends}
+        # Where the model draws paths of its own, the others show only at places that it left to the layout.
+        guided = len(routes) <= _GUIDES
+        plain = not any(routes.values())
+        self.paths = {
+            "\n".join(route): {"through": list(route), "flow": drawn}
+            for route, drawn in routes.items()
+            if drawn or (guided and (plain or any(self.places[key]["automatic"] for key in (route[0], route[-1]))))
+        }
+        for route in routes:
+            self.places[route[-1]].setdefault("approach", route[-2])
+
+    def _add_junctions(self, flows: dict[tuple[str, str, str, str], bool]) -> None:
+        """A fork lies a little way out from where its paths start, and a join a little short of where they end."""
+        ends: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for origin, destination, fork, join in flows:
+            for key in junctions(fork, ""):
+                ends[key].append((origin, destination))
+            for key in junctions("", join):
+                ends[key].append((destination, origin))
+        for key, pairs in ends.items():
+            near, far = ([fmean(self.places[pair[end]][axis] for pair in pairs) for axis in "xy"] for end in (0, 1))
+            along = int(abs(far[1] - near[1]) > abs(far[0] - near[0]))
+            near[along] += 0.3 * (far[along] - near[along])
+            x, y = point_of(self.sim.places.get(key.partition("\t")[2])) or near
+            self.places[key] = {"kind": "junction", "title": "", "x": x, "y": y, "automatic": True}
+
+
+def junctions(fork: str, join: str) -> list[str]:
+    return [f"{what}\t{name}" for what, name in (("fork", fork), ("join", join)) if name]

@@ -1,0 +1,115 @@
+"""Graphics as MOVE has left them, the values that live ones follow, and the controls."""
+
+from __future__ import annotations
+
+import base64
+import mimetypes
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from sojourn.engine.drawing import Figure, glance
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.tracking import Tracker
+from sojourn.errors import Fault
+from sojourn.files.errors import FileError
+from sojourn.files.text import read_bytes
+from sojourn.results.layout import value_text
+from sojourn.studio.scene.arranging import Point
+
+GRAPHICS_SHOWN = 5_000
+IMAGE_BYTES = 10_000_000
+_POINTS_SHOWN = 2_000
+_CONTROLS = ("SLIDER", "BUTTON")
+
+
+class Graphics:
+    """Those with no coordinates are stacked upwards from `corner`, `gap` apart."""
+
+    def __init__(self, sim: Simulation, tracker: Tracker, corner: Point, gap: float) -> None:
+        self.sim = sim
+        self.tracker = tracker
+        self.corner = corner
+        self.gap = gap
+        self.images: dict[str, str] = {}
+        self._samples: dict[str, tuple[float, dict[str, Any], dict[str, Any]]] = {}
+
+    def _figures(self, controls: bool) -> dict[str, Figure]:
+        shown = islice(self.sim.graphics.items(), GRAPHICS_SHOWN)
+        return {key: figure for key, figure in shown if (figure.verb in _CONTROLS) == controls}
+
+    def shapes(self) -> dict[str, Any]:
+        shapes = {}
+        x, y = self.corner
+        for key, figure in self._figures(controls=False).items():
+            shape = _plain(figure.options | self.tracker.moved.get(key, {}))
+            if not (figure.options.keys() | figure.live.keys()) & {"X", "Y"}:
+                height = figure.options.get("HEIGHT", 2 * figure.options.get("RADIO", 0))
+                shape = {"x": x, "y": y + height / 2} | shape
+                y += height + self.gap
+            if "file" in shape:
+                shape["file"] = key
+                self._read_image(key, figure)
+            moving = self.tracker.moving.get(key, {})
+            shape["moving"] = {name.lower(): move for name, move in moving.items() if name not in ("TEXT", "POINTS")}
+            shapes[key] = shape
+        return shapes
+
+    def _read_image(self, key: str, figure: Figure) -> None:
+        if key not in self.images:
+            path = Path(figure.options["FILE"])
+            try:
+                content = base64.b64encode(read_bytes(path, IMAGE_BYTES)).decode()
+                self.images[key] = f"data:{mimetypes.guess_type(path)[0]};base64,{content}"
+            except FileError as error:
+                self.images[key] = ""
+                self.tracker.problems[figure.span] = str(error)
+
+    def gauges(self) -> dict[str, Any]:
+        """The live options, each number with the value that it had at the last sample, to glide from."""
+        sim, gauges = self.sim, {}
+        for key, figure in self._figures(controls=False).items():
+            if not figure.live:
+                continue
+            values = self._evaluated(key, figure)
+            since, earlier, gauge = self._samples.get(key, (sim.now, {}, {}))
+            if values != earlier:
+                changed = [name for name, value in earlier.items() if isinstance(value, float)]
+                gauge = values | {"moving": {name: (earlier[name], since, sim.now) for name in changed}}
+            self._samples[key] = (sim.now, values, gauge)
+            gauges[key] = gauge
+        return gauges
+
+    def _evaluated(self, key: str, figure: Figure) -> dict[str, Any]:
+        values = {}
+        for name, expression in figure.live.items():
+            if name not in self.tracker.moved.get(key, ()):
+                value = glance(self.sim, figure.maker or self.sim.nobody, expression)
+                if isinstance(value, Fault):
+                    self.tracker.problems[figure.span] = f"{name} was not drawn: {value.message}"
+                else:
+                    values[name] = value + figure.shift.get(name, 0.0) if isinstance(value, float) else value
+        return _plain(values)
+
+    def controls(self) -> dict[str, Any]:
+        controls = {}
+        for key, figure in self._figures(controls=True).items():
+            options = figure.options
+            control = {name.lower(): options[name] for name in ("X", "Y", "MIN", "MAX", "STEP") if name in options}
+            control |= {"kind": figure.verb.lower(), "title": str(options.get("TITLE", figure.name))[:60]}
+            if "SAVEVALUE" in options:
+                value = options["SAVEVALUE"].get(self.sim)
+                control["value"] = value if isinstance(value, float) else None
+                control["switch"] = figure.verb == "BUTTON" and "VALUE" not in options
+            controls[key] = control
+        return controls
+
+
+def _plain(options: dict[str, Any]) -> dict[str, Any]:
+    shape = {name.lower(): value for name, value in options.items()}
+    if "text" in shape:
+        text = shape["text"]
+        shape["text"] = text[:1000] if isinstance(text, str) else value_text(text)
+    if isinstance(shape.get("points"), list):
+        shape["points"] = shape["points"][:_POINTS_SHOWN]
+    return shape

@@ -1,0 +1,50 @@
+"""What each resource shows of its present state."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+from sojourn.engine.component import Component
+from sojourn.engine.resource import Resource
+from sojourn.engine.simulation import Simulation
+from sojourn.resources.capacity import Capacity
+from sojourn.resources.channel import Channel
+from sojourn.resources.pool import Pool
+from sojourn.resources.stock import Stock
+
+QUEUE_SHOWN = 60
+
+
+def waiters(lines: Iterable[Resource], most: int) -> list[int]:
+    """The ids of the first entities in some queues."""
+    found: list[int] = []
+    for line in lines:
+        request = line.queue.head
+        while request is not None and len(found) < most:
+            found.append(request.entity.id)
+            request = request.next
+    return found
+
+
+def load_of(sim: Simulation, component: Component, lines: Iterable[Resource]) -> dict[str, Any]:
+    load: dict[str, Any] = {}
+    if waiting := sum(line.queue.length.value for line in lines):
+        load = {"waiting": waiting, "queue": waiters(lines, QUEUE_SHOWN)}
+    if isinstance(component, Capacity):
+        load |= {"busy": component.occupied.value, "capacity": component.capacity.value, "locked": component.locked}
+        load["seats"] = component.ceiling
+        if component.roster is not None:
+            load |= {"failed": component.measure(sim, "failed"), "off": component.ceiling - component.capacity.value}
+    elif isinstance(component, Pool):
+        load["note"] = f"{sum(member.free() for member in component.members):,.0f} free"
+    elif isinstance(component, Channel):
+        load["note"] = f"{component.level.value:,.0f} held"
+    elif isinstance(component, Stock):
+        load["levels"] = [[shelf.item[:30], shelf.level.value] for shelf in islice(component.shelves.values(), 4)]
+    elif component.kind == "fsm":
+        load["note"] = str(component.figures(sim).get("state") or "")[:40]
+    elif component.kind == "queue":
+        load["note"] = f"{component.measure(sim, 'queue'):,.0f} inside"
+    return load

@@ -1,0 +1,53 @@
+"""A short run ahead of the one that is shown, which finds the paths, the layout's links and a pleasant speed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from statistics import median
+from time import process_time
+from typing import NamedTuple
+
+from sojourn.engine.drawing import Figure
+from sojourn.engine.tracking import Tracker
+from sojourn.errors import RunError
+from sojourn.running.run import Run
+from sojourn.studio.scene.arranging import unit_of
+
+_SLICES = 60
+_STEPS = 500
+_SECONDS = 0.4
+
+
+class Rehearsal(NamedTuple):
+    """`speed` is in units of time a second. `end` is when the run ends by itself, if it got that far."""
+
+    tracker: Tracker
+    places: dict[str, Figure]
+    unit: float
+    speed: float
+    end: float | None
+
+
+def rehearse(start: Callable[[], Run]) -> Rehearsal:
+    run = start()
+    tracker = Tracker({})
+    run.sim.watch(tracker)
+    deadline = process_time() + _SECONDS
+    with suppress(RunError):
+        for _ in range(_SLICES):
+            if run.advance(_STEPS) or process_time() > deadline:
+                break
+    run.close()
+    end = run.sim.now if run.stop else run.until
+    speed = median(tracker.first_delays) if tracker.first_delays else (end or run.sim.now) / 30
+    unit = unit_of(run.sim.places.values(), run.sim.graphics.values())
+    return Rehearsal(tracker, run.sim.places, unit, _round_number(min(speed, end / 5) if end else speed), end)
+
+
+def _round_number(number: float) -> float:
+    if not 1e-9 < number < 1e12:
+        return 1.0
+    power = 10.0 ** math.floor(math.log10(number))
+    return max(step * power for step in (1, 2, 5) if step * power <= number * 1.000001)

@@ -1,0 +1,76 @@
+"""The picture of a run, given as what has changed since it was last asked for."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.tracking import Tracker
+from sojourn.studio.scene.arranging import Point
+from sojourn.studio.scene.dots import Dots
+from sojourn.studio.scene.floor import Floor, Layer
+from sojourn.studio.scene.graphics import Graphics
+from sojourn.studio.scene.loads import load_of
+from sojourn.studio.scene.rehearsal import Rehearsal
+
+# By layer and key, the new state of each thing that has changed, or None for one that is gone.
+Frame = dict[str, Layer]
+
+# These layers say how things went since the frame before, and the others how they go on from this one.
+SAMPLED = ("gauges", "cargo")
+
+
+class Scene:
+    def __init__(self, sim: Simulation, rehearsal: Rehearsal, automatic: dict[str, Point] | None = None) -> None:
+        self.sim = sim
+        self.tracker = Tracker(rehearsal.tracker.habits())
+        sim.watch(self.tracker)
+        self.floor = Floor(sim, self.tracker, rehearsal, {} if automatic is None else automatic)
+        self.floor.refresh()
+        self.dots = Dots(sim, self.tracker, self.floor.transport)
+        self.graphics = Graphics(sim, self.tracker, self._above_the_places(), 30 * self.floor.unit)
+        self._sent: Frame = {}
+
+    def _above_the_places(self) -> Point:
+        xs, ys = ([place[axis] for place in self.floor.places.values()] or [0.0] for axis in "xy")
+        return (min(xs) + max(xs)) / 2, max(ys) + 90 * self.floor.unit
+
+    @property
+    def drifts(self) -> bool:
+        """Whether something may change between events."""
+        return any(self._sent.get(name) for name in SAMPLED)
+
+    def frame(self) -> Frame:
+        self.floor.refresh()
+        layers = {
+            "world": {"unit": self.floor.unit},
+            "places": self.floor.places,
+            "paths": self.floor.paths,
+            "loads": self._loads(),
+            "graphics": self.graphics.shapes(),
+            "images": dict(self.graphics.images),
+            "gauges": self.graphics.gauges(),
+            "belts": self.floor.transport.belts(),
+            "cargo": self.floor.transport.cargo(),
+            "vehicles": self.floor.transport.vehicles(),
+            "controls": self.graphics.controls(),
+        }
+        frame = {name: _changes(self._sent.get(name, {}), layer) for name, layer in layers.items()}
+        self._sent = layers
+        frame["dots"] = self.dots.changes(layers["vehicles"])
+        return {name: changes for name, changes in frame.items() if changes}
+
+    def _loads(self) -> Layer:
+        sim, spots = self.sim, self.tracker.spots
+        return {
+            key: load_of(sim, component, spots[key].lines if key in spots else ())
+            for key in self.floor.places
+            if (component := sim.components.get(key))
+        }
+
+
+def _changes(before: Layer, now: Layer) -> dict[str, Any]:
+    if before is now:
+        return {}
+    gone = dict.fromkeys(before.keys() - now.keys())
+    return gone | {key: state for key, state in now.items() if before.get(key) != state}

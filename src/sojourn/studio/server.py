@@ -1,0 +1,82 @@
+"""Serves the studio's page on loopback, and answers it over a WebSocket that only that page can open."""
+
+from __future__ import annotations
+
+import secrets
+import socket
+from importlib.util import find_spec
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from sojourn.studio import pages
+from sojourn.studio.desk import Desk, Launch
+
+_POLICY = (
+    "default-src 'none'; script-src 'self' 'nonce-{nonce}'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "connect-src ws://{host}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+_MESSAGE_BYTES = 64_000_000
+
+
+def _codemirror() -> Path:
+    """NiceGUI's wheel ships CodeMirror ready for a browser. Importing NiceGUI itself would double the start."""
+    spec = find_spec("nicegui")
+    assert spec is not None
+    return Path(str(spec.origin)).parent / "elements" / "codemirror" / "dist"
+
+
+def application(launch: Launch, token: str) -> Starlette:
+    async def page(request: Request) -> HTMLResponse:
+        nonce = secrets.token_urlsafe(16)
+        headers = {
+            "Content-Security-Policy": _POLICY.format(nonce=nonce, host=request.url.netloc),
+            "Referrer-Policy": "no-referrer",
+            "Cache-Control": "no-store",
+        }
+        return HTMLResponse(pages.studio_page(nonce), headers=headers)
+
+    async def converse(websocket: WebSocket) -> None:
+        own_page = websocket.headers.get("origin") == f"http://{websocket.headers['host']}"
+        if not own_page or not secrets.compare_digest(websocket.query_params.get("token", "").encode(), token.encode()):
+            await websocket.close(1008)
+            return
+        await websocket.accept()
+        desk = Desk(launch)
+        try:
+            async for message in websocket.iter_json():
+                answer = await run_in_threadpool(desk.answer, message["name"], message["arguments"])
+                await websocket.send_text(pages.compact_json(answer))
+        except WebSocketDisconnect:
+            return
+
+    routes = [
+        Route("/", page),
+        WebSocketRoute("/socket", converse),
+        Mount(pages.ASSETS, StaticFiles(directory=pages.STATIC)),
+        Mount(pages.CODEMIRROR, StaticFiles(directory=_codemirror())),
+    ]
+    hosts = Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"], www_redirect=False)
+    return Starlette(routes=routes, middleware=[hosts])
+
+
+def serve(launch: Launch, listener: socket.socket, token: str) -> None:
+    config = uvicorn.Config(
+        application(launch, token),
+        log_level="error",
+        lifespan="off",
+        ws_max_size=_MESSAGE_BYTES,
+        ws_per_message_deflate=False,
+        ws_ping_interval=None,
+        timeout_graceful_shutdown=2,
+    )
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,105 @@
+"""The folder that the studio was started in: the only place where it reads and writes models."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from hashlib import sha256
+from pathlib import Path
+from secrets import token_hex
+
+from sojourn.examples import files_of
+from sojourn.files.access import Access
+from sojourn.files.errors import FileError
+from sojourn.files.text import read_bytes, read_text
+from sojourn.language.limits import FILE_BYTES
+
+SUFFIXES = (".gpp", ".gps", ".gpss", ".txt")
+_FOLDERS_SEARCHED = 500
+_FILES_LISTED = 500
+
+
+class ChangedOnDisk(FileError):
+    """`version` is what is there now, which the user may choose to replace."""
+
+    def __init__(self, message: str, version: str) -> None:
+        super().__init__(message)
+        self.version = version
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self._access = Access([self.folder])
+
+    def path(self, name: str) -> Path:
+        try:
+            path = self._access.resolve(name, self.folder)
+        except FileError:
+            raise FileError(f"{name!r} is not a file name inside {self.folder}") from None
+        if path.suffix.lower() not in SUFFIXES:
+            raise FileError(f"{name} is not named like a model; end its name with .gpp")
+        return path
+
+    def models(self) -> list[str]:
+        """The nearest first."""
+        found: list[str] = []
+        folders = [self.folder]
+        for folder in folders:
+            try:
+                entries = sorted(os.scandir(folder), key=lambda entry: entry.name.casefold())
+            except OSError:
+                continue
+            for entry in entries:
+                path = Path(entry.path)
+                if entry.name.startswith(".") or entry.is_symlink() or not entry.name.isprintable():
+                    continue
+                if entry.is_dir() and len(folders) < _FOLDERS_SEARCHED:
+                    folders.append(path)
+                elif path.suffix.lower() in SUFFIXES[:-1]:
+                    found.append(path.relative_to(self.folder).as_posix())
+        return found[:_FILES_LISTED]
+
+    def version(self, name: str) -> str:
+        """Changes with the file's content; "" if there is no such file."""
+        path = self.path(name)
+        return sha256(read_bytes(path, FILE_BYTES)).hexdigest() if path.exists() else ""
+
+    def read(self, name: str) -> tuple[str, str]:
+        """The text and its version. A change between the two reads shows as a conflict, and never as a loss."""
+        version = self.version(name)
+        return (read_text(self.path(name), FILE_BYTES) if version else ""), version
+
+    def write(self, name: str, text: str, expected: str) -> str:
+        """Saves the text, if the file is still at the version that the user knows of. Returns the new version."""
+        path, found = self.path(name), self.version(name)
+        if found and found != expected:
+            happened = "has changed on disk since it was opened" if expected else "exists already"
+            raise ChangedOnDisk(f"{name} {happened}", found)
+        if found and not os.access(path, os.W_OK):
+            raise FileError(f"{name} is read-only; save it under another name")
+        windows = bool(found) and b"\r\n" in path.read_bytes().replace(b"\0", b"")
+        content = (text.replace("\n", "\r\n") if windows else text).encode("utf-8", "replace")
+        if len(content) > FILE_BYTES:
+            raise FileError(f"{name} would be larger than the limit of {FILE_BYTES:,} bytes")
+        draft = path.with_name(f".{token_hex(6)}.saving")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(content)
+            if found:
+                shutil.copymode(path, draft)
+            draft.replace(path)
+        except OSError as error:
+            if draft.exists():
+                draft.unlink()
+            raise FileError(f"{name} cannot be saved: {error.strerror}") from None
+        return sha256(content).hexdigest()
+
+    def add_companions(self, example: Path, name: str) -> None:
+        """Copies what an example includes or loads beside its saved copy. Files that exist are left as they are."""
+        beside = self.path(name).parent
+        for file in files_of(example)[1:]:
+            target = self._access.resolve(file.relative_to(example.parent).as_posix(), beside)
+            if not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, target)
