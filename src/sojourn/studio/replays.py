@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import partial
+from itertools import count
 from os import PathLike
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -86,13 +87,13 @@ def _record(run: Run, scene: Scene, speed: float, frames: list[tuple[float, Fram
     """Returns whether the run's end was reached."""
     sim = run.sim
     changes, before = 0, sim.now
-    for _ in range(FRAMES):
+    for number in count(1):
         frame = scene.frame()
         frame.pop("controls", None)
         changes += sum(map(len, frame.values()))
         sampled = {name: frame.pop(name) for name in SAMPLED if name in frame}
         frames += [(time, layers) for time, layers in ((before, sampled), (sim.now, frame)) if layers]
-        if run.stop is not None or changes > CHANGES:
+        if run.stop is not None or changes > CHANGES or number == FRAMES:
             break
         before = sim.now
         following = min(sim.events.next_time(), sim.now + speed / _SAMPLES_A_SECOND if scene.drifts else math.inf)

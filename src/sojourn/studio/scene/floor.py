@@ -94,7 +94,7 @@ class Floor:
         ends = {(route[0], route[-1]) for route in routes}
         routes |= {edge: False for edge in edges if edge not in ends}
         # Where the model draws paths of its own, the others show only at places that it left to the layout.
-        guided = len(routes) <= _GUIDES
+        guided = len(routes) <= min(_GUIDES, 2 * len(self.places))
         plain = not any(routes.values())
         self.paths = {
             "\n".join(route): {"through": list(route), "flow": drawn}

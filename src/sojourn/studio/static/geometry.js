@@ -10,7 +10,7 @@ export function outline(place, load = {}) {
   if (load.levels) return { width: 96, height: Math.max(42, 14 + 15 * load.levels.length), card: true };
   if (load.note !== undefined) return { width: 78, height: 36, card: true };
   const counted = place.kind !== "storage" && load.seats <= SEATS;
-  const seats = counted ? load.seats : load.seats === undefined ? 1 : 15;
+  const seats = counted ? load.seats : load.seats === undefined ? 1 : Math.min(place.kind === "storage" ? 10 : 15, Math.ceil(load.seats));
   const rows = seats <= 4 ? 1 : seats <= 10 ? 2 : 3, columns = Math.max(1, Math.ceil(seats / rows));
   const width = Math.max(46, columns * PITCH + 22), height = rows * PITCH + 26;
   return { width, height, card: true, rows, columns, seats, counted };
@@ -68,18 +68,19 @@ export class Geometry {
       const shape = outline(place, load), from = this.stage.places.get(place.approach);
       const reach = from ? Math.hypot(from.x - place.x, from.y - place.y) : 0;
       const [dx, dy] = reach ? [(from.x - place.x) / reach, (from.y - place.y) / reach] : [-1, 0];
-      const head = Math.min(shape.width / 2 / Math.abs(dx), shape.height / 2 / Math.abs(dy)) + 12;
-      const perRow = Math.max(4, Math.min(12, Math.floor(((reach / this.unit || 160) - head - 30) / 13)));
+      const pitch = 2 + 2 * Math.min(20, Number(this.stage.dots.get(String(load.queue?.[0]))?.radio) || 5.5);
+      const head = Math.min(shape.width / 2 / Math.abs(dx), shape.height / 2 / Math.abs(dy)) + 5 + pitch / 2;
+      const perRow = Math.max(4, Math.min(12, Math.floor(((reach / this.unit || 160) - head - 30) / pitch)));
       const turns = new Map((load.queue ?? []).map((id, turn) => [String(id), turn]));
-      station = { place, load, shape, dx, dy, head, perRow, turns };
+      station = { place, load, shape, dx, dy, head, pitch, perRow, turns };
     }
     this.stations.set(key, station);
     return station;
   }
 
-  queuePoint({ place, dx, dy, head, perRow }, turn) {
+  queuePoint({ place, dx, dy, head, pitch, perRow }, turn) {
     const row = Math.floor(turn / perRow), step = row % 2 ? perRow - 1 - (turn % perRow) : turn % perRow;
-    const back = (head + 13 * step) * this.unit, aside = 13 * row * this.unit * (dx > 0 ? 1 : -1);
+    const back = (head + pitch * step) * this.unit, aside = pitch * row * this.unit * (dx > 0 ? 1 : -1);
     return { x: place.x + dx * back - dy * aside, y: place.y + dy * back + dx * aside };
   }
 
@@ -141,7 +142,7 @@ export class Geometry {
     if (!route) {
       const points = this.points(dot.through), length = lengthOf(points), { waiting = 0 } = station.load;
       // It stops behind those who are queueing, and does not run through them.
-      const queue = waiting && dot.through.at(-2) === station.place.approach ? station.head + 13 * Math.min(waiting, station.perRow) : 0;
+      const queue = waiting && dot.through.at(-2) === station.place.approach ? station.head + station.pitch * Math.min(waiting, station.perRow) : 0;
       this.routes.set(dot.route, (route = { points, length, most: Math.max(0, length - queue * this.unit) }));
     }
     return along(route.points, Math.min(route.most, route.length * this.stage.progress(dot.left, dot.due)));

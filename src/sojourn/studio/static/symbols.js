@@ -86,9 +86,11 @@ export function drawStation(pen, station, theme, labelled) {
     box(pen, 0, 0, 9, 9, 2, theme.soft);
   } else disc(pen, 0, 0, 8, theme.card, theme.line, 2);
   if (!labelled) return;
-  const top = shape.height / 2 + (shape.card ? 14 : 12);
+  // The name keeps clear of a queue that comes from below.
+  const above = shape.card && station.dy < -0.6, gap = shape.height / 2 + (shape.card ? 14 : 12);
+  const top = above ? -gap - 5 : gap;
   write(pen, place.title, 0, top, theme.ink, { weight: 600, halo: theme.canvas });
   const held = load.capacity === undefined || shape.counted ? "" : `${amount(load.busy)} / ${amount(load.capacity)}`;
   const facts = [held, load.waiting ? `${amount(load.waiting)} waiting` : ""].filter(Boolean).join(" · ");
-  if (facts) write(pen, facts, 0, top + 14, theme.soft, { size: 10.5, halo: theme.canvas });
+  if (facts) write(pen, facts, 0, top + (above ? -14 : 14), theme.soft, { size: 10.5, halo: theme.canvas });
 }

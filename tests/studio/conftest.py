@@ -1,0 +1,98 @@
+import shutil
+import subprocess
+import sys
+from textwrap import dedent
+from typing import NamedTuple
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 60_000
+expect.set_options(timeout=PATIENCE)
+
+
+class Server(NamedTuple):
+    address: str
+    folder: object
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("studio")
+    line = [sys.executable, "-m", "sojourn", "studio", "--port", "0", "--no-browser"]
+    with subprocess.Popen(line, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+        yield Server(process.stdout.readline().split()[-1], folder)
+        process.terminate()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    """A page that may raise no error, and fetch nothing from elsewhere."""
+    context = browser.new_context(viewport={"width": 1366, "height": 768})
+    page = context.new_page()
+    page.set_default_timeout(PATIENCE)
+    errors, fetched = [], []
+    page.on("pageerror", lambda error: errors.append(error.stack))
+    page.on("request", lambda request: fetched.append(request.url))
+    yield page
+    context.close()
+    assert errors == []
+    assert [url for url in fetched if not url.startswith(("http://127.0.0.1:", "file:", "data:", "blob:"))] == []
+
+
+class Studio:
+    """The studio as a user drives it."""
+
+    def __init__(self, page, server, name):
+        self.page = page
+        self.server = server
+        self.file = server.folder / f"{name}.gpp"
+
+    def open(self, text):
+        self.file.write_text(dedent(text).lstrip(), "utf-8")
+        self.page.goto(self.server.address)
+        self.page.locator("#files").get_by_text(self.file.name, exact=True).click()
+        self.wait("name => document.title.startsWith(name) && window.studio?.player.status", self.file.name)
+
+    def wait(self, condition, argument=None):
+        self.page.wait_for_function(condition, arg=argument)
+
+    def go_to(self, time):
+        self.page.fill("#go-time", str(time))
+        self.page.press("#go-time", "Enter")
+        self.wait("time => studio.stage.time === time && studio.player.mode === 'paused'", time)
+
+    def position(self, entity):
+        return self.page.evaluate("id => studio.view.positionOf(id)", entity)
+
+    def on_screen(self, x, y):
+        left, top = self.page.evaluate("point => studio.view.camera.toScreen(point)", {"x": x, "y": y})
+        box = self.page.locator("#canvas").bounding_box()
+        return box["x"] + left, box["y"] + top
+
+    def panel(self, title):
+        self.page.get_by_role("tab", name=title).click()
+        return self.page.locator("#panel")
+
+    def line_number(self, line):
+        return self.page.locator(".cm-lineNumbers .cm-gutterElement:visible").get_by_text(str(line), exact=True)
+
+    def type_at_end(self, text):
+        self.page.click(".cm-content")
+        self.page.keyboard.press("Control+End")
+        self.page.keyboard.type(text)
+
+    @property
+    def text(self):
+        return self.page.evaluate("studio.editor.text")
+
+
+@pytest.fixture
+def studio(page, server, request):
+    return Studio(page, server, request.node.originalname)
