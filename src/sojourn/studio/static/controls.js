@@ -16,7 +16,7 @@ export class Controls {
   }
 
   slider(key, { title, min = 0, max, step = (max - min) / 100 }) {
-    const output = element("output"), input = element("input", { type: "range", min, max, step, ariaLabel: title });
+    const output = element("b"), input = element("input", { type: "range", min, max, step, ariaLabel: title });
     input.oninput = () => (output.textContent = figure(input.valueAsNumber));
     input.onchange = () => this.use(key, input.valueAsNumber);
     const show = ({ value }) => {
