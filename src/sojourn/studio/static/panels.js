@@ -14,6 +14,7 @@ export class Panels {
       const { entity, line } = target.closest("button")?.dataset ?? {};
       if (entity) hooks.entity(entity);
       else if (line) hooks.line(Number(line));
+      else if (target.matches("[data-busy] button")) target.form.requestSubmit(target);
     };
     // While the run plays, a row may be replaced between the press and the release.
     body.onpointerdown = follow;
@@ -47,6 +48,7 @@ export class Panels {
         if (details.html !== this.html) byId("panel").innerHTML = this.html = details.html;
         byId("panel").dataset.panel = name;
         this.hooks.detailed(details);
+        if (byId("panel").querySelector("[data-busy]")) this.wanted = true;
         await new Promise((resolve) => setTimeout(resolve, Math.max(150, 6 * details.milliseconds)));
       }
     } finally {
