@@ -20,7 +20,8 @@ HOT = {
     "engine": "block component decimals entity events population queueing resource simulation sketch statistics "
     "streams values",
     "expressions": "access arithmetic distributions logic references structures",
-    "resources": "capacity facility stock table",
+    "resources": "capacity facility roster seizable stock table",
+    "kernel": "routine seizing verbs",
     "blocks": "arrivals assignment control entities flow holding measuring",
 }
 

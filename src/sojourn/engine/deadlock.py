@@ -17,6 +17,8 @@ _DESCRIBED: Final = 8
 
 def deadlocked(sim: Simulation) -> list[Entity]:
     """Waiters without patience whose requests cannot fit even once everyone else has given everything back."""
+    if not any(_waits_while_holding(entity) for entity in sim.population.made()):
+        return []
     stuck: dict[Entity, None] = {}
     held_by_stuck: dict[Resource, float] = {}
     for entity in sim.population.alive():
@@ -40,6 +42,10 @@ def deadlocked(sim: Simulation) -> list[Entity]:
                 to_try += served_from.get(held, [])
             to_try += [request.resource for request in entity.requests() if request.resource is not None]
     return list(stuck)
+
+
+def _waits_while_holding(entity: Entity) -> bool:
+    return entity.holds_anything() and _waits_to_borrow(entity) and any(one.is_lent for one, _ in entity.all_held())
 
 
 def _waits_to_borrow(entity: Entity) -> bool:

@@ -50,7 +50,7 @@ class Extras:
         self.suspensions: i64 = 0
         self.delay_left: float = -1.0
         self.missed_turn = False
-        # Its requests for what was taken from it, the terms of its present request, and whom it is interrupting.
+        # Its requests for what was taken from it, the terms that it waits with, and whom it is interrupting.
         self.reclaims: list[Request] = []
         self.terms: object = None
         self.interruptions: list[Resource] = []

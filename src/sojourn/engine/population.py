@@ -92,6 +92,10 @@ class Population:
         self._spare = entity
         self._spares += 1
 
+    def made(self) -> list[Entity]:
+        """Every entity object in no order, ended ones too, whose id is 0. Unlike `alive`, this copies nothing."""
+        return self._all
+
     def alive(self) -> list[Entity]:
         """Oldest first."""
         return sorted([entity for entity in self._all if entity.id != 0], key=_id_of)

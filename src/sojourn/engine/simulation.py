@@ -96,8 +96,10 @@ class Simulation:
         self.lines_logged: i64 = 0
         self.printer: Callable[[float, str], None] | None = None
         self._parts: i64 = 0
+        # Those of the request that the active entity is making, until it is granted or queued.
+        self.terms: object = None
         self.deferrals: i64 = 0
-        self._unsettled: deque[Resource] = deque()
+        self._unsettled: list[Resource] = []
         self._doomed: deque[int] = deque()
 
     @property
@@ -234,8 +236,11 @@ class Simulation:
         self.deferrals += 1
 
     def end_deferring(self) -> None:
-        while self.deferrals == 1 and self._unsettled:
-            self._unsettled.popleft().serve_now(self)
+        if self.deferrals == 1 and len(self._unsettled) > 0:
+            # Serving may add to the list as it goes.
+            for resource in self._unsettled:
+                resource.serve_now(self)
+            self._unsettled.clear()
         self.deferrals -= 1
 
     def wake(self, entity: Entity) -> None:
@@ -388,6 +393,8 @@ class Simulation:
         for ending in extras.endings:
             ending.serve(self)
         # Companions have companions. Only the outermost call works through them: deep recursion would crash.
+        if len(extras.companions) == 0:
+            return
         outermost = not self._doomed
         self._doomed.extend(extras.companions)
         while outermost and self._doomed:

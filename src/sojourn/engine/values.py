@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import unicodedata
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -102,19 +102,45 @@ def array_of(items: list[object]) -> Array:
     return Array(items, 0, len(items))
 
 
+_NO_FIELDS: Final[dict[str, object]] = {}
+_NO_KEYS: Final[list[str]] = []
+_NO_VALUES: Final[list[object]] = []
+
+
 @final
 class Record(Container):
-    """An object: values by folded key, and the keys as first written."""
+    """An object: values by folded key, and the keys as first written.
+
+    One made by a literal starts `flat`: a list of values beside the literal's interned keys, which is quicker to make
+    than a dict. It becomes a dict when `fields` is first asked for.
+    """
 
     def __init__(self, fields: dict[str, object], spellings: dict[str, str]) -> None:
         super().__init__()
-        self.fields = fields
+        self._fields = fields
         self.spellings = spellings
+        self.flat = False
+        self.flat_keys = _NO_KEYS
+        self.flat_values = _NO_VALUES
+
+    @property
+    def fields(self) -> dict[str, object]:
+        if self.flat:
+            self._fields = dict(zip(self.flat_keys, self.flat_values, strict=True))
+            self.flat = False
+            self.flat_values = _NO_VALUES
+        return self._fields
 
     def names(self) -> list[str]:
         return [self.spellings[key] for key in self.fields]
 
     def get(self, key: str, name: str) -> object:
+        if self.flat:
+            at: i64 = 0
+            for known in self.flat_keys:
+                if known is key:
+                    return self.flat_values[at]
+                at += 1  # noqa: SIM113
         value = self.fields.get(key)
         if value is None:
             names = self.names()
@@ -136,6 +162,14 @@ class Record(Container):
         copy = Record(self.fields.copy(), self.spellings.copy())
         copy.shared = False
         return copy
+
+
+def flat_record(keys: list[str], values: list[object], spellings: dict[str, str]) -> Record:
+    record = Record(_NO_FIELDS, spellings)
+    record.flat = True
+    record.flat_keys = keys
+    record.flat_values = values
+    return record
 
 
 def type_name(value: object) -> str:

@@ -13,7 +13,18 @@ from sojourn.engine.conversion import to_text
 from sojourn.engine.decimals import is_whole
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
-from sojourn.engine.values import Array, Record, array_of, as_name, as_number, checked_text, fold, share, wrong_type
+from sojourn.engine.values import (
+    Array,
+    Record,
+    array_of,
+    as_name,
+    as_number,
+    checked_text,
+    flat_record,
+    fold,
+    share,
+    wrong_type,
+)
 from sojourn.expressions.access import ReadParameter
 from sojourn.expressions.basic import Constant, Numeric
 
@@ -39,10 +50,7 @@ class MakeRecord(Expression):
         self.items: Final = vec[Expression](items)
 
     def value(self, sim: Simulation, entity: Entity) -> object:
-        fields: dict[str, object] = {}
-        for at in range(i64(len(self.items))):
-            fields[self.keys[at]] = share(self.items[at].value(sim, entity))
-        return Record(fields, self.spellings)
+        return flat_record(self.keys, [share(item.value(sim, entity)) for item in self.items], self.spellings)
 
 
 @final

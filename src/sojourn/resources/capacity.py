@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import i64
 
@@ -15,6 +15,9 @@ from sojourn.engine.simulation import Simulation
 from sojourn.engine.statistics import Level, ratio
 from sojourn.resources.roster import Reclaim, Roster, abandon, choose_victims, evict, make_room, restore
 from sojourn.resources.seizable import Seizable
+
+if TYPE_CHECKING:
+    from sojourn.resources.pool import Pool
 
 
 class Capacity(Seizable):
@@ -106,18 +109,38 @@ class Capacity(Seizable):
     def serve(self, sim: Simulation) -> None:
         if self.roster is None:
             super().serve(sim)
-        else:
+        elif sim.deferrals > 0:
             sim.settle([self])
+        else:
+            sim.defer_serving()
+            self.serve_now(sim)
+            sim.end_deferring()
 
     def serve_now(self, sim: Simulation) -> None:
         if self.roster is None:
             super().serve(sim)
             return
-        rivals = self.rivals()
-        while _serve_best(sim, rivals):
+        pools = self.roster.pools
+        while self._serve_best(sim, pools):
             pass
-        for rival in rivals:
-            rival.announce(sim)
+        self.announce(sim)
+        for pool in pools:
+            pool.announce(sim)
+
+    def _serve_best(self, sim: Simulation, pools: list[Pool]) -> bool:
+        """Grants the best request, in its own queue or a pool's, that can be granted. Returns whether there was one."""
+        best = None if self.queue.head is None else self.next_served(sim)
+        for pool in pools:
+            request = None if pool.queue.head is None else pool.next_served(sim)
+            if request is not None and (best is None or request.goes_before(best)):
+                best = request
+        if best is not None and best.resource is not None:
+            # Trying other joint requests may have changed what the pools have reserved for this one.
+            if best.sibling is not None:
+                best.resource.can_serve(sim, best)
+            best.resource.admit(sim, best)
+            return True
+        return self.preempts_for_first(sim) or any(pool.preempts_for_first(sim) for pool in pools)
 
     def rivals(self) -> list[Resource]:
         found: list[Resource] = [self]
@@ -226,20 +249,3 @@ class Capacity(Seizable):
             if roster.units is not None:
                 figures |= roster.units.figures(sim)
         return figures
-
-
-def _serve_best(sim: Simulation, rivals: list[Resource]) -> bool:
-    """Grants the best request that any of the queues could be granted. Returns whether there was one."""
-    best: Request | None = None
-    for rival in rivals:
-        if rival.queue.head is not None:
-            request = rival.next_served(sim)
-            if request is not None and (best is None or request.goes_before(best)):
-                best = request
-    if best is not None and best.resource is not None:
-        # Trying other joint requests may have changed what the pools have reserved for this one.
-        if best.sibling is not None:
-            best.resource.can_serve(sim, best)
-        best.resource.admit(sim, best)
-        return True
-    return any(isinstance(rival, Seizable) and rival.preempts_for_first(sim) for rival in rivals)

@@ -81,7 +81,7 @@ class Roster:
         if hold is None:
             hold = Hold(self.resource, entity, sim.requests)
             self.holds[entity] = hold
-        terms = terms_of(entity)
+        terms = terms_of(sim, entity)
         if terms is not None:
             hold.own_priority = terms.priority
             hold.preempts = terms.preempts
@@ -118,10 +118,14 @@ class Roster:
             self.units.reset(sim)
 
 
-def terms_of(entity: Entity) -> Terms | None:
-    """Those of the entity's present request."""
-    extras = entity.extras
-    terms = None if extras is None else extras.terms
+def terms_of(sim: Simulation, entity: Entity) -> Terms | None:
+    """Those of the request that the entity is making, or waits with."""
+    if sim.terms is not None and entity is sim.active:
+        terms: object = sim.terms
+    elif entity.extras is None:
+        return None
+    else:
+        terms = entity.extras.terms
     return terms if isinstance(terms, Terms) else None
 
 

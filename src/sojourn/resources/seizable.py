@@ -59,7 +59,7 @@ class Seizable(Resource):
         """Like `seize`, with a priority of the request's own, or the right to preempt."""
         self.check_request(entity, amount)
         priority = entity.priority if terms.priority is None else terms.priority
-        entity.extra().terms = terms
+        sim.terms = terms
         if (
             terms.preempts
             and amount > 0.0
@@ -68,10 +68,12 @@ class Seizable(Resource):
         ):
             self.queue.served += 1
             self.hand_over(sim, entity, amount)
-            sim.settle(self.parts())
+            self.serve(sim)
         elif amount > 0.0 and not self.acquire(sim, entity, amount, priority):
+            entity.extra().terms = terms
+            sim.terms = None
             return False
-        entity.extra().terms = None
+        sim.terms = None
         return True
 
     def preempts_for_first(self, sim: Simulation) -> bool:
@@ -79,7 +81,7 @@ class Seizable(Resource):
         head = self.queue.head
         if head is None:
             return False
-        terms = terms_of(head.entity)
+        terms = terms_of(sim, head.entity)
         preempts = head.hold.preempts if isinstance(head, Reclaim) else terms is not None and terms.preempts
         if not preempts or self.fits(sim, head.entity, head.amount):
             return False

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from sojourn.engine.block import Block
+from sojourn.engine.census import census
 from sojourn.engine.conversion import to_python
-from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import Array, Record
 from sojourn.errors import Fault
@@ -15,12 +15,6 @@ from sojourn.errors import Fault
 SECTIONS = ("resources", "queues", "tables", "plots")
 # Without details, a savevalue with more items is taken for data, and only its size is given.
 BRIEF_ITEMS = 500
-
-
-def inside(sim: Simulation) -> list[Entity]:
-    """The entities that have started and not ended."""
-    starting = sim.active if sim.upcoming is not None else None
-    return [entity for entity in sim.population.alive() if not entity.block.is_origin or entity is starting]
 
 
 def collect(sim: Simulation, outputs: Mapping[str, object], details: bool) -> dict[str, Any]:
@@ -35,20 +29,16 @@ def collect(sim: Simulation, outputs: Mapping[str, object], details: bool) -> di
             found.setdefault(component.section, {})[component.name] = (
                 figures | component.details(sim) if details else figures
             )
-    present, virtual = inside(sim), 0
-    current = dict.fromkeys(sim.blocks, 0)
-    for entity in present:
-        virtual += entity.virtual
-        current[entity.block.shown] = current.get(entity.block.shown, 0) + 1
+    current, virtual = census(sim)
     found["entities"] = {
         "arrived": sim.arrived,
         "ended": sim.ended,
-        "inside": len(present) - virtual,
+        "inside": sum(current.values()) - virtual,
         "virtual": virtual,
     }
     main = sim.blocks[0].span.source if sim.blocks and sim.blocks[0].span else None
     several_files = details and any(block.span and block.span.source is not main for block in sim.blocks)
-    found["blocks"] = [_block(block, current[block], several_files, details) for block in sim.blocks]
+    found["blocks"] = [_block(block, current.get(block, 0), several_files, details) for block in sim.blocks]
     if details:
         found["log"] = [{"time": time, "text": text} for time, text in sim.log]
         found["log_dropped"] = sim.lines_logged - len(sim.log)

@@ -39,7 +39,7 @@ class Pause:
     """An awaitable with no result. A tuple's iterator ends without raising, which no generator can."""
 
     def __init__(self, driver: Driver, waits: bool) -> None:
-        self.driver = driver
+        self.driver: Final = driver
         self.waits = waits
         self.signal = _PAUSE
         # An iterator that has ended can serve any number of awaits.
@@ -55,7 +55,7 @@ class Driver:
     """A verb acts when it is called, between `begin` and `wait`. Its process must then await what `wait` gives."""
 
     def __init__(self, sim: Simulation) -> None:
-        self.sim = sim
+        self.sim: Final = sim
         self.current: Routine | None = None
         # The verb whose result has yet to be awaited, and when its patience runs out.
         self.unawaited = ""
@@ -184,8 +184,8 @@ class Routine(Block):
 
     def __init__(self, driver: Driver, entity: Entity, coroutine: Any, steps: Any, function: Block) -> None:
         super().__init__()
-        self.driver = driver
-        self.entity = entity
+        self.driver: Final = driver
+        self.entity: Final = entity
         self.coroutine = coroutine
         self.steps = steps
         self.function = function
@@ -307,7 +307,7 @@ class Launch(Block):
 
     def __init__(self, driver: Driver, function: Callable[[], object], count: float) -> None:
         super().__init__()
-        self.driver = driver
+        self.driver: Final = driver
         self.function = function
         self.count = count
         self.code: object = None

@@ -12,6 +12,7 @@ from sojourn.errors import Fault
 from sojourn.processes.kernel.routine import Driver, Pause, Routine
 from sojourn.processes.kernel.verbs import Drawing, number
 from sojourn.resources.capacity import Capacity
+from sojourn.resources.facility import Facility
 from sojourn.resources.pool import Pool, Share
 from sojourn.resources.queuer import Queuer
 from sojourn.resources.roster import Terms
@@ -35,10 +36,10 @@ class Allocation:
     """What one `seize` took. Await it, or enter it with `async with`, which releases it at the end."""
 
     def __init__(self, routine: Routine, resource: Seizable, amount: float, pause: Pause) -> None:
-        self._routine = routine
+        self._routine: Final = routine
         self._resource = resource
         self.amount = amount
-        self._pause = pause
+        self._pause: Final = pause
         self._held = False
         # Of a pool, the units that it gave. Of a joint request, the allocation of the next resource.
         self._shares: list[Share] | None = None
@@ -122,6 +123,8 @@ class Allocation:
             held = entity.amount_held(resource)
             if held > self.amount:
                 resource.release(sim, entity, self.amount)
+            elif held > 0.0 and type(resource) is Facility:
+                resource.release_whole(sim, entity)
             elif held > 0.0:
                 resource.give_back(sim, entity)
         elif resource.shares.get(entity, [])[-len(shares) :] == shares:
@@ -173,7 +176,9 @@ class Seizing:
         units = finite(number(amount, "the amount"))
         terms = None if priority is None and not preempt else _terms(resource, priority, preempt)
         measured = None if queue is None else _entered(routine, queue, resource, units)
-        if terms is None:
+        if terms is None and units == 1.0 and type(resource) is Facility:
+            done = resource.seize_one(sim, entity)
+        elif terms is None:
             done = resource.seize(sim, entity, units, entity.priority)
         else:
             done = resource.seize_on(sim, entity, units, terms)
@@ -190,7 +195,10 @@ class Seizing:
         if driver.unwinding():
             return
         entity = driver.running("release").entity
-        if amount is None:
+        resource = self._resource
+        if amount is None and type(resource) is Facility:
+            resource.release_whole(driver.sim, entity)
+        elif amount is None:
             self._resource.give_back(driver.sim, entity)
         else:
             self._resource.release(driver.sim, entity, finite(number(amount, "the amount")))
