@@ -132,6 +132,22 @@ def test_a_file_is_followed_line_by_whole_line(name, before, pieces, tmp_path):
     assert running.result.bridges["b"]["skipped"] == 1
 
 
+@pytest.mark.parametrize(
+    ("content", "seen", "words"),
+    [
+        ('n,id\n"1,200.25",a\n007,b\n', [1200.25, "007"], ""),
+        ("n;id\n1.200,25;a\n1,234;b\n", [1200.25, 1.234], ""),
+        ("Report,\nid,n\n", [], "must name the columns"),
+        ("n\r1\r2\r", [], "carriage return alone"),
+    ],
+)
+def test_a_followed_file_is_read_as_people_save_it_or_refused(content, seen, words, tmp_path):
+    with twin(tmp_path, following("file:.", "a.csv")) as running:
+        running.until_state("up")
+        append(tmp_path / "a.csv", content.encode())
+        running.until(lambda result: result.savevalues["seen"] == seen and words in result.bridges["b"]["problem"])
+
+
 def test_a_file_that_appears_or_starts_again_is_read_from_its_top(tmp_path):
     with twin(tmp_path, following("file:.", "a.csv")) as running:
         running.until_state("up")

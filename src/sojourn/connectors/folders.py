@@ -6,8 +6,8 @@ import csv
 import io
 import json
 import os
-import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +17,14 @@ from sojourn.connectors.payloads import MESSAGE_BYTES, decoded, encoded
 from sojourn.connectors.schemes import local_path
 from sojourn.files import limits
 from sojourn.files.access import Access
+from sojourn.files.column import Column
 from sojourn.files.data import read_data
 from sojourn.files.errors import FileError
+from sojourn.files.grid import CellError
 from sojourn.files.text import read_text
 from sojourn.results.spreadsheet import inert
 
 _LINES = (".jsonl", ".ndjson")
-_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?")
 _LINES_AT_ONCE = 2000
 
 
@@ -94,7 +95,10 @@ class FolderConnector(Connector):
             self.followed[target] = 0
             return False
         with path.open("rb") as file:
-            header = file.readline(MESSAGE_BYTES) if path.suffix.lower() == ".csv" else None
+            first = file.readline(MESSAGE_BYTES)
+            if b"\r" in first.rstrip():
+                raise Refused("its lines end in a carriage return alone; have them end in a line feed")
+            header = first if path.suffix.lower() == ".csv" else None
             if header is not None and not header.endswith(b"\n"):
                 return False
             # A file that has become shorter has been started again.
@@ -159,12 +163,20 @@ def _csv_row(header: bytes, line: bytes) -> dict[str, object]:
     if delimiter == "\t":
         cells += [""] * (len(names) - len(cells))
     if len(cells) != len(names) or line.count(b'"') % 2:
-        raise Refused(f"it is not one line of {len(names)} cells, as the first line of the file is")
-    numerals = [cell.replace(",", ".") if delimiter == ";" else cell for cell in cells]
-    values = [
-        float(numeral) if _NUMBER.fullmatch(numeral) else cell for cell, numeral in zip(cells, numerals, strict=True)
-    ]
-    return {name: value for name, value in zip(names, values, strict=True) if name}
+        raise Refused(f"it is not one line of {len(names)} cells; the first line of the file must name the columns")
+    # A data frame's index has no name either.
+    if any(cell and not name for name, cell in zip(names[1:], cells[1:], strict=True)):
+        raise Refused("it has a cell with no name above it; the first line of the file must name the columns")
+    return {name: _value(cell, delimiter) for name, cell in zip(names, cells, strict=True) if name}
+
+
+@lru_cache(maxsize=10_000)
+def _value(cell: str, delimiter: str) -> object:
+    """As LOAD reads it, but with only the delimiter to settle whether 1,234 has a decimal comma."""
+    try:
+        return Column([cell]).values(None, {"," if delimiter == ";" else "."}, delimiter)[0]
+    except CellError:
+        return cell
 
 
 def _lines(path: Path, values: list[object]) -> bytes:
