@@ -20,7 +20,7 @@ from sojourn.files.access import Access
 from sojourn.files.errors import FileError
 from sojourn.files.text import read_bytes
 
-_BATCH = 5000
+_BATCH = 20_000
 _COPIED_BYTES = 200_000_000
 
 

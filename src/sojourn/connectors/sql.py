@@ -35,7 +35,7 @@ _GAPS = 1000
 
 
 class SqlConnector(Connector):
-    batch = 5000
+    batch = 20_000
 
     def __init__(self, url: str, settings: Mapping[str, Any], folder: Path, inbox: Inbox) -> None:
         super().__init__(url, settings, folder, inbox)
