@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, cast
 
 import typer
 
-from sojourn.cli import progress
+from sojourn.cli import options, progress
 from sojourn.cli.output import print_diagnostics
 from sojourn.errors import Diagnostic, ModelError, printable
 
 if TYPE_CHECKING:
     from sojourn.running.run import Run
+    from sojourn.studio.desk import Desk, Launch
     from sojourn.twin.live import Live
 
 _PANEL = "Beside the real plant"
@@ -107,9 +111,36 @@ class Living(NamedTuple):
             run.sim.printer = print_at_once
         with self.go_live(run, params) as live, stopping_on_signals(live), progress.progress_bar() as show:
             live.complete(lambda live: show(run.progress, f"time {run.sim.now:,.1f}, lag {live.pace.lag:.2f} s"))
-        for bridge in live.bridges.values():
-            if self.live and bridge.unsent:
-                _warn(f"{bridge.name} ended with {len(bridge.unsent):,} writes that were never sent", bridge.problem)
+        _warn_of_unsent(live)
+
+    @contextmanager
+    def in_studio(
+        self, model: str | None, allow: Sequence[Path] | None, **given: Any
+    ) -> Iterator[Callable[[Launch], Desk] | None]:
+        """Runs the model live, if that is wanted, and yields what makes a page's desk for it."""
+        if not self.is_wanted:
+            yield None
+            return
+        if model is None or not self.live:
+            raise ModelError.saying("a live studio needs a model and --live", "write sojourn studio MODEL --live")
+        from sojourn.language.program import Program
+        from sojourn.studio.live import LiveDesk, LivePlayback
+
+        program = cast(Program, options.open_model(model, allow))
+        shown = LivePlayback(program, self.settings(**given), partial(self.go_live, params=given["params"]))
+        # The server passes SIGTERM on when it has stopped, and the run must still be closed after that.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            with shown:
+                yield partial(LiveDesk, shown=shown)
+        finally:
+            _warn_of_unsent(shown.live)
+
+
+def _warn_of_unsent(live: Live) -> None:
+    for bridge in live.feeding.bridges.values():
+        if bridge.unsent:
+            _warn(f"{bridge.name} ended with {len(bridge.unsent):,} writes that were never sent", bridge.problem)
 
 
 def _replay(run: Run, path: Path) -> None:

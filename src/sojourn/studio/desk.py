@@ -23,6 +23,7 @@ from sojourn.studio import dragging
 from sojourn.studio.panels import all_panels
 from sojourn.studio.playback import Playback, Stride
 from sojourn.studio.replays import replay
+from sojourn.studio.scene import Frame
 from sojourn.studio.workspace import ChangedOnDisk, Workspace
 
 Answer = dict[str, Any]
@@ -212,6 +213,9 @@ class Desk:
     def _line(self, span: Span | None) -> int | None:
         return span.line if span and span.source is self.playback.source else None
 
+    def _frame(self) -> Frame:
+        return self.playback.scene.frame()
+
     def _status(self, fresh: bool = False) -> Answer:
         playback = self.playback
         sim, brake, error = playback.sim, playback.brake, playback.error
@@ -222,7 +226,7 @@ class Desk:
             "stop": playback.run.stop,
             "paused": brake.reason,
             "trouble": brake.trouble,
-            "frame": playback.scene.frame(),
+            "frame": self._frame(),
         }
         if brake.reason and sim.upcoming is not None:
             at_origin = brake.reason == "breakpoint" and sim.upcoming not in brake.breakpoints

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping
 from time import perf_counter
 from typing import Literal, NamedTuple
 
 from sojourn.engine.braking import Brake
-from sojourn.engine.conversion import from_python
-from sojourn.engine.events import Call
 from sojourn.errors import Fault, RunError, Source
 from sojourn.results.result import Result
+from sojourn.running.controls import use_control
 from sojourn.running.run import Run
 from sojourn.studio.scene import Scene
 from sojourn.studio.scene.arranging import Point
@@ -135,22 +133,7 @@ class Playback:
 
     def _give(self, given: Input) -> None:
         self._given += 1
-        sim = self.sim
-        figure = sim.graphics[given.control]
-        options = figure.options
-
-        def act() -> None:
-            sim.active = sim.nobody
-            if variable := options.get("SAVEVALUE"):
-                if figure.verb == "SLIDER":
-                    value = min(max(given.value or 0.0, options.get("MIN", 0)), options["MAX"])
-                else:
-                    value = options.get("VALUE", variable.get(sim) == 0.0)
-                variable.set(sim, from_python(value))
-            if "TRIGGER" in options:
-                sim.wake(sim.population.create(options["TRIGGER"], sim.now, 0.0, True))
-
-        sim.events.at(sim.now, Call(act, f"{figure.verb.lower()} {figure.name}", math.inf))
+        use_control(self.sim, given.control, given.value)
 
     @property
     def horizon(self) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 import socket
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def _codemirror() -> Path:
     return Path(str(spec.origin)).parent / "elements" / "codemirror" / "dist"
 
 
-def application(launch: Launch, token: str) -> Starlette:
+def application(launch: Launch, token: str, new_desk: Callable[[Launch], Desk] = Desk) -> Starlette:
     async def page(request: Request) -> HTMLResponse:
         nonce = secrets.token_urlsafe(16)
         headers = {
@@ -51,7 +52,7 @@ def application(launch: Launch, token: str) -> Starlette:
             await websocket.close(1008)
             return
         await websocket.accept()
-        desk = Desk(launch)
+        desk = new_desk(launch)
         try:
             async for message in websocket.iter_json():
                 answer = await run_in_threadpool(desk.answer, message["name"], message["arguments"])
@@ -69,9 +70,9 @@ def application(launch: Launch, token: str) -> Starlette:
     return Starlette(routes=routes, middleware=[hosts])
 
 
-def serve(launch: Launch, listener: socket.socket, token: str) -> None:
+def serve(launch: Launch, listener: socket.socket, token: str, new_desk: Callable[[Launch], Desk] = Desk) -> None:
     config = uvicorn.Config(
-        application(launch, token),
+        application(launch, token, new_desk),
         log_level="error",
         lifespan="off",
         ws_max_size=_MESSAGE_BYTES,

@@ -10,6 +10,7 @@ from sojourn.blocks.bridge import Bridge
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import fold
 from sojourn.errors import Fault
+from sojourn.running.controls import use_control
 from sojourn.running.run import Run
 
 _TOPICS_KEPT = 100_000
@@ -21,11 +22,11 @@ def bridges_of(sim: Simulation) -> dict[str, Bridge]:
 
 
 class Feeding:
-    """Takes a run's bridges out of the sandbox."""
+    """Takes a run's bridges out of the sandbox, unless it is only to pass on the use of controls."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, connect: bool = True) -> None:
         self.sim = run.sim
-        self.bridges = bridges_of(run.sim)
+        self.bridges = bridges_of(run.sim) if connect else {}
         for bridge in self.bridges.values():
             bridge.go_live(run.sim)
         # The bridge by which each topic last came.
@@ -33,10 +34,13 @@ class Feeding:
         run.rescue = self._skip_message
 
     def give(self, inputs: Iterable[list[Any]]) -> None:
-        """Each is a bridge's folded name, a kind and its data. Everything due by now must have happened."""
+        """Each is the folded name of a bridge or control, a kind and its data. Give them only between instants."""
         sim = self.sim
         for name, kind, *data in inputs:
             sim.active = sim.nobody
+            if kind == "control":
+                use_control(sim, name, data[0])
+                continue
             if kind == "message":
                 self._remember(data[2], self.bridges[name])
             try:

@@ -7,13 +7,15 @@ import signal
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from sojourn.errors import Fault
+from sojourn.engine.values import fold
+from sojourn.errors import Fault, ModelError
 from sojourn.results.result import Result
 from sojourn.running.model import Model
 from sojourn.running.run import Run
@@ -58,12 +60,13 @@ class Live:
         self.arrived = threading.Event()
         self.links = {name: Link(bridge, self.arrived) for name, bridge in self.bridges.items() if connect}
         self.recorder = Recorder(Path(record), run, params or {}) if connect and record is not None else None
-        self.feeding = Feeding(run) if connect else None
+        self.feeding = Feeding(run, connect)
         run.setup.writes_files = True
         self._begun = self._closed = self._stop_wanted = False
         # Whether everything that is due at the clock's time has happened. Only then can an input be given.
         self.settled = False
         self._lag_warned = _LAG_WARNED
+        self._used: deque[list[Any]] = deque()
 
     def __enter__(self) -> Live:
         return self
@@ -74,6 +77,16 @@ class Live:
     def stop(self) -> None:
         """Ends the run once this instant is over. Any thread, or a signal handler, may call it."""
         self._stop_wanted = True
+
+    def use(self, control: str, value: float | None = None) -> None:
+        """Moves a SLIDER or presses a BUTTON, from any thread. It is an input, and so is recorded."""
+        figure = self.sim.graphics.get(fold(control))
+        if figure is None or figure.verb not in ("SLIDER", "BUTTON"):
+            raise ModelError.saying(f"the model has no SLIDER or BUTTON called {control}")
+        if value is not None and not math.isfinite(value):
+            raise ModelError.saying(f"{control} cannot be set to {value}")
+        self._used.append([fold(control), "control", None if value is None else float(value)])
+        self.arrived.set()
 
     def complete(self, between_slices: Callable[[Live], None] | None = None) -> None:
         """Runs to the end or to `stop`. `between_slices` is called between instants, at least ten times a second."""
@@ -147,10 +160,10 @@ class Live:
                 bridge.store.flush()
 
     def _collect(self, most: int = _INPUTS_AT_ONCE) -> list[list[Any]]:
-        return [[name, *one] for name, link in self.links.items() for one in link.collect(most)]
+        used = [self._used.popleft() for _ in range(len(self._used))]
+        return used + [[name, *one] for name, link in self.links.items() for one in link.collect(most)]
 
     def _give(self, inputs: list[list[Any]]) -> None:
-        assert self.feeding is not None
         self._record({"time": self.sim.now, "inputs": inputs})
         try:
             self.feeding.give(inputs)
@@ -201,8 +214,7 @@ class Live:
                 self.bridges[name].late.append([kind, *data])
         inputs = [one for one in last if one[1] in ("sent", "refused", "state")]
         self._record({"time": self.sim.now, "inputs": inputs, "stop": self.run.stop, "live": self.pace.figures()})
-        if self.feeding is not None:
-            self.feeding.give(inputs)
+        self.feeding.give(inputs)
         if self.recorder is not None:
             self.recorder.close()
 

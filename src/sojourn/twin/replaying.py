@@ -52,7 +52,7 @@ class Replay:
 
     def _give(self, number: int, inputs: list[Any]) -> None:
         try:
-            if unknown := {one[0] for one in inputs} - set(self.feeding.bridges):
+            if unknown := {one[0] for one in inputs if one[1] != "control"} - set(self.feeding.bridges):
                 raise Fault(f"the model has no bridge called {min(unknown)}", "replay it with the model that made it")
             self.feeding.give(inputs)
         except Fault as fault:

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from sojourn.cli import options
+from sojourn.cli import living, options
 from sojourn.errors import ModelError
 from sojourn.files.errors import FileError
 
@@ -34,6 +34,10 @@ def studio(
     seed: options.Seed = 1,
     settings: options.Settings = None,
     allow: options.Allow = None,
+    live: living.IsLive = False,
+    speed: living.Speed = None,
+    record: living.Record = None,
+    no_record: living.NoRecord = False,
 ) -> None:
     """Write a model, play it and watch it, in the browser."""
     from sojourn.studio.workspace import Workspace
@@ -52,16 +56,21 @@ def studio(
             raise ModelError.saying(str(error), "give a model file, or a name from `sojourn examples`") from None
     run_settings = {"until": until, "warmup": warmup, "start": start, "params": options.parse_settings(settings)}
     token = secrets.token_urlsafe(24)
-    with _listener(port) as listener, suppress(KeyboardInterrupt):
+    twin = living.Living(live, speed, record, no_record)
+    with (
+        _listener(port) as listener,
+        suppress(KeyboardInterrupt),
+        twin.in_studio(model, allow, seed=seed, **run_settings) as new_desk,
+    ):
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/#token={token}"
         print(f"Sojourn studio: {address}\nIt works in {workspace.folder}. Press Ctrl-C to stop.", flush=True)
         # The browser starts while the server is imported, and its request waits at the socket.
         if browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        from sojourn.studio.desk import Launch
+        from sojourn.studio.desk import Desk, Launch
         from sojourn.studio.server import serve
 
-        serve(Launch(workspace, file, example, seed, run_settings, allow or ()), listener, token)
+        serve(Launch(workspace, file, example, seed, run_settings, allow or ()), listener, token, new_desk or Desk)
 
 
 def _listener(port: int | None) -> socket.socket:

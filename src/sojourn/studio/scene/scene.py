@@ -55,7 +55,7 @@ class Scene:
             "vehicles": self.floor.transport.vehicles(),
             "controls": self.graphics.controls(),
         }
-        frame = {name: _changes(self._sent.get(name, {}), layer) for name, layer in layers.items()}
+        frame = {name: changes_between(self._sent.get(name, {}), layer) for name, layer in layers.items()}
         self._sent = layers
         frame["dots"] = self.dots.changes(layers["vehicles"])
         return {name: changes for name, changes in frame.items() if changes}
@@ -69,7 +69,7 @@ class Scene:
         }
 
 
-def _changes(before: Layer, now: Layer) -> dict[str, Any]:
+def changes_between(before: Layer, now: Layer) -> dict[str, Any]:
     if before is now:
         return {}
     gone = dict.fromkeys(before.keys() - now.keys())

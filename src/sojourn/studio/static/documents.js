@@ -36,7 +36,7 @@ export class Documents {
 
   async open({ file = "", example = "" }) {
     const found = await this.ask("open", { file, example });
-    const draft = JSON.parse(localStorage.getItem(this.draftKey({ file, example })));
+    const draft = found.version === "live" ? null : JSON.parse(localStorage.getItem(this.draftKey({ file, example })));
     this.savedText = found.version || example ? found.text : STARTER;
     // A draft remembers the version that it was made from, so that saving it cannot undo later changes unasked.
     const kept = draft?.text !== this.savedText && draft;
@@ -50,6 +50,7 @@ export class Documents {
     byId("name").textContent = this.name;
     byId("state").textContent = this.unsaved ? "unsaved" : this.example ? "example" : this.version ? "" : "new";
     document.title = `${this.unsaved ? "• " : ""}${this.name} · Sojourn`;
+    if (this.version === "live") return;
     try {
       sessionStorage.setItem(location.hash, JSON.stringify({ file: this.file, example: this.example }));
       if (this.unsaved) localStorage.setItem(this.draftKey(this), JSON.stringify({ text: this.editor.text, version: this.version }));

@@ -93,6 +93,7 @@ export class Editor {
       ])),
       cm.basicSetup,
       EditorView.lineWrapping,
+      cm.EditorState.readOnly.of(Boolean(words.live)),
       cm.keymap.of([cm.indentWithTab]),
       colouring(words),
       cm.EditorState.languageData.of(() => language),

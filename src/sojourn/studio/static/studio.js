@@ -61,6 +61,10 @@ async function load(redrawn = false) {
   offered = `${status.speed} ${status.unit}`;
   player.take(status);
   await sendBreakpoints();
+  if (hello.live && !status.stop) {
+    speed.value = status.speed;
+    player.play();
+  }
   return true;
 }
 
@@ -103,6 +107,7 @@ function askCondition(line, present) {
 
 function describe(status) {
   if (!status) return problems.some(({ severity }) => severity === "error") ? "The model has errors" : "";
+  if (hello.live && !status.stop) return ["Live", `lag ${status.lag.toFixed(2)} s`, ...status.down.map((name) => `${name} is not connected`)].join(" · ");
   if (stale()) return "Edited: Play starts again";
   if (player.mode !== "paused") return player.mode === "rushing" ? "Running at full speed" : "";
   if (status.trouble) return `The breakpoint's condition failed: ${status.trouble}`;
@@ -181,6 +186,7 @@ async function dropped(place, { x, y }) {
 
 /** Does something to a run of the present text. With `again`, one that has ended starts afresh. */
 async function act(action, again = false) {
+  if (hello.live) return;
   if ((stale() || (again && player.status.stop)) && !(await load())) return tell("Mend the errors listed under the model first.");
   await action();
 }
@@ -198,7 +204,7 @@ function resizable(handle, property, measure) {
   handle.onpointermove = (event) => handle.hasPointerCapture(event.pointerId) && root.style.setProperty(property, `${measure(event)}px`);
 }
 
-const toggle = () => (player.mode === "paused" ? act(() => player.play(), true) : player.pause());
+const toggle = () => (player.mode === "paused" || hello.live ? act(() => player.play(), true) : player.pause());
 byId("play").onclick = toggle;
 onSpace(toggle);
 byId("reset").onclick = byId("seed").onchange = () => load();
@@ -236,6 +242,8 @@ resizable(byId("between-columns"), "--editor-width", ({ clientX }) => Math.min(M
 resizable(byId("between-rows"), "--panel-height", ({ clientY }) => Math.min(Math.max(38, innerHeight - clientY), innerHeight - 200));
 
 byId("seed").value = hello.seed;
+document.body.classList.toggle("live", Boolean(hello.live));
+byId("timeline").disabled = byId("seed").disabled = Boolean(hello.live);
 const before = JSON.parse(sessionStorage.getItem(location.hash)), named = hello.file || hello.example;
 await documents.open(before ?? hello).catch((error) => (tell(error.message), documents.open({})));
 if (!before && !named) await documents.browse();

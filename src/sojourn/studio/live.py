@@ -1,0 +1,127 @@
+"""A live run in the studio. It has a thread of its own, and goes on whether or not any page is watching."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from sojourn.errors import ModelError, RunError
+from sojourn.language.program import Program
+from sojourn.results.result import Result
+from sojourn.running.run import Run
+from sojourn.studio.desk import Answer, Desk, Launch
+from sojourn.studio.playback import Playback
+from sojourn.studio.scene import Frame
+from sojourn.studio.scene.scene import changes_between
+from sojourn.twin.live import Live
+
+_UNWATCHED_SECONDS = 1.0
+_WATCHING = ("hello", "hover", "definition", "details")
+
+
+class LivePlayback(Playback):
+    """Whoever reads the run holds `lock`. Use it in a `with` block, which runs it and ends it."""
+
+    def __init__(self, program: Program, settings: Mapping[str, Any], go_live: Callable[[Run], Live]) -> None:
+        super().__init__(lambda: program.start(**settings), program.source)
+        if self.error is not None:
+            raise self.error
+        self.program = program
+        self.live = go_live(self.run)
+        self.lock = threading.Lock()
+        # The whole of what is drawn, from which each page is sent what it lacks.
+        self.picture: Frame = {}
+        self._drawn = 0.0
+        self._thread = threading.Thread(target=self._drive, name="sojourn live run", daemon=True)
+
+    def __enter__(self) -> LivePlayback:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.live.stop()
+        self._thread.join()
+
+    def _drive(self) -> None:
+        with self.live:
+            while self.run.stop is None:
+                with self.lock:
+                    rest = self._turn()
+                # Even a run that is behind lets the pages in.
+                if rest > 0:
+                    self.live.arrived.wait(rest)
+                else:
+                    time.sleep(0.0005)
+
+    def _turn(self) -> float:
+        # The scene gathers changes until it is asked for them.
+        if time.monotonic() > self._drawn + _UNWATCHED_SECONDS:
+            self.draw()
+        try:
+            return self.live.turn()
+        except RunError as error:
+            self.error = error
+            self.live.warn(f"the run has failed: {error.diagnostic.message}")
+            return 0.0
+
+    def draw(self) -> None:
+        self._drawn = time.monotonic()
+        for name, changes in self.scene.frame().items():
+            layer = self.picture.get(name, {}) | changes
+            self.picture[name] = {key: state for key, state in layer.items() if state is not None}
+
+    def result(self) -> Result:
+        if self.run.stop is None:
+            self.run.annex["live"] = self.live.pace.figures()
+        return super().result()
+
+
+class LiveDesk(Desk):
+    """A page can watch the run and use its controls, but can neither edit the model nor move the clock."""
+
+    def __init__(self, launch: Launch, shown: LivePlayback) -> None:
+        super().__init__(launch)
+        self.shown = self._playback = shown
+        self.program = shown.program
+        self._sent: Frame = {}
+
+    def answer(self, name: str, arguments: Mapping[str, Any]) -> Answer:
+        shown = self.shown
+        with shown.lock:
+            if name in _WATCHING or (name, arguments.get("what")) == ("export", "report"):
+                answer = super().answer(name, arguments)
+                return {"result": answer["result"] | {"live": True}} if name == "hello" else answer
+            if name in ("open", "read"):
+                return {"result": {"text": shown.source.text, "version": "live", "name": shown.program.name}}
+            if name == "check" or (name == "breakpoints" and not arguments["conditions"]):
+                return {"result": []}
+            if name == "use" and arguments["control"] in shown.scene.graphics.controls():
+                with suppress(ModelError):
+                    shown.live.use(arguments["control"], arguments["value"])
+            if name in ("load", "advance", "use"):
+                return {"result": self._live_status(fresh=name == "load")}
+        return {"error": "a live run can only be watched; start the studio without --live to work on the model"}
+
+    def _live_status(self, fresh: bool) -> Answer:
+        live = self.shown.live
+        if fresh:
+            self._sent = {}
+        down = [bridge.name for bridge in live.bridges.values() if bridge.state != "up"]
+        return self._status(fresh) | {
+            "horizon": self.shown.run.until or self.shown.sim.now,
+            "speed": live.pace.units_per_second,
+            "unit": self.shown.run.setup.unit,
+            "lag": live.pace.lag,
+            "down": down,
+            "done": True,
+        }
+
+    def _frame(self) -> Frame:
+        self.shown.draw()
+        picture = self.shown.picture
+        frame = {name: changes_between(self._sent.get(name, {}), layer) for name, layer in picture.items()}
+        self._sent = dict(picture)
+        return {name: changes for name, changes in frame.items() if changes}
