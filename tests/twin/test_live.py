@@ -62,9 +62,9 @@ def test_a_model_that_cannot_keep_up_reports_its_lag_and_skips_nothing():
 def test_pacing_changes_no_result(name):
     model = sojourn.load(find_example(name))
     unit = seconds_per_unit(model.start().setup.unit)
-    paced = run_live(model, speed=unit * 200, until=40).data
+    paced = run_live(model, speed=unit * 200, until=40, warmup=10).data
     assert paced.pop("live")["seconds"] >= 0.2
-    assert paced == model.run(until=40).data
+    assert paced == model.run(until=40, warmup=10).data
 
 
 def test_a_run_goes_live_from_where_it_stands_and_can_make_up_for_lost_time():
