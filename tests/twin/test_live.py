@@ -67,6 +67,12 @@ def test_pacing_changes_no_result(name):
     assert paced == model.run(until=40, warmup=10).data
 
 
+def test_waiting_for_a_distant_event_is_no_lag():
+    model = sojourn.parse("RUN {UNIT:hours}\nGENERATE 1\nENDGENERATE")
+    result = run_live(model, between_slices=lambda live: time.sleep(0.05) or live.stop())
+    assert (result.stop, result.data["live"]["max_lag"]) == ("interrupted", 0)
+
+
 def test_a_run_goes_live_from_where_it_stands_and_can_make_up_for_lost_time():
     run = sojourn.parse("RUN {UNIT:hours, UNTIL:30}\nGENERATE 1\nENDGENERATE").start()
     run.complete(to=20.0)
@@ -80,8 +86,8 @@ def test_a_run_goes_live_from_where_it_stands_and_can_make_up_for_lost_time():
     [
         ("", ["--live"], "add RUN {UNIT:seconds}"),
         ("RUN {UNIT:minuts}", ["--speed", 2], "did you mean minutes?"),
-        ("RUN {UNIT:s}", ["--speed", 0], "speed must be a number above 0"),
-        ("RUN {UNIT:s}", ["--speed", "nan"], "speed must be a number above 0"),
+        ("RUN {UNIT:s}", ["--speed", 0], "speed must be a number from"),
+        ("RUN {UNIT:s}", ["--speed", "nan"], "speed must be a number from"),
         ("RUN {UNIT:s}", ["--record", "r.jsonl"], "add --live"),
         ("RUN {UNIT:s}", ["--live", "--replications", 2], "for a single run"),
         ("RUN {UNIT:s}", ["--live", "--record", "m.gpp"], "m.gpp exists"),
@@ -157,6 +163,20 @@ def test_a_followed_file_is_read_as_people_save_it_or_refused(content, seen, wor
         running.until_state("up")
         append(tmp_path / "a.csv", content.encode())
         running.until(lambda result: result.savevalues["seen"] == seen and words in result.bridges["b"]["problem"])
+
+
+def test_messages_past_the_bound_stay_with_the_service(tmp_path, monkeypatch):
+    monkeypatch.setattr("sojourn.twin.link.INPUTS_KEPT", 10)
+    run = sojourn.parse("RUN {UNIT:s}\n" + dedent(following("file:.", "a.csv")), folder=tmp_path).start()
+    with Live(run) as live:
+        live.turn()
+        append(tmp_path / "a.csv", b"n\n" + b"".join(b"%d\n" % n for n in range(100)))
+        waiting = live.links["b"].inputs
+        eventually(lambda: len(waiting) >= 10)
+        time.sleep(0.05)
+        assert len(waiting) == 10
+        live.complete(lambda live: live.bridges["b"].messages == 100 and live.stop())
+    assert live.result().savevalues["seen"] == list(range(100))
 
 
 def test_a_file_that_appears_or_starts_again_is_read_from_its_top(tmp_path):

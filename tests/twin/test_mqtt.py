@@ -22,10 +22,11 @@ def echo(url, options=""):
     """
 
 
-def test_each_message_is_one_entity_and_a_retained_one_is_none(broker, tmp_path):
+@pytest.mark.parametrize("qos", [0, 1, 2])
+def test_each_message_is_one_entity_and_a_retained_one_is_none(qos, broker, tmp_path):
     with Device(broker, "out") as device:
         device.publish("in", {"n": -1}, retain=True)
-        with twin(tmp_path, echo(broker.url)) as running:
+        with twin(tmp_path, echo(broker.url, f", QOS:{qos}")) as running:
             running.until_state("up")
             for n in range(50):
                 device.publish("in", {"n": n})

@@ -196,7 +196,7 @@ class Live:
             return
         self._closed = True
         self.run.interrupt()
-        if self._begun:
+        if self._begun and self.run.stop != "interrupted":
             self.pace.note(time.monotonic(), self.sim.now)
         self.run.annex["live"] = self.pace.figures()
         self._start_links()

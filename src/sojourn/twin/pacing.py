@@ -34,10 +34,11 @@ class Pace:
     """Lag is how many seconds of wall time the model's clock is behind."""
 
     def __init__(self, unit: str | None, speed: float) -> None:
-        if not isinstance(speed, int | float) or not 0 < speed < math.inf:
-            raise ModelError.saying(f"the speed must be a number above 0, not {speed!r}")
+        if not isinstance(speed, int | float) or not 1e-9 <= speed <= 1e15:
+            raise ModelError.saying(f"the speed must be a number from 1e-9 to 1e15, not {speed!r}")
         self.speed = float(speed)
         self.units_per_second = self.speed / seconds_per_unit(unit)
+        self._ticks_per_unit: float = 10.0 ** min(max(math.ceil(5 - math.log10(self.units_per_second)), 0), 15)
         self.lag = self.max_lag = 0.0
         self._area = 0.0
         self.begin(0.0)
@@ -47,7 +48,10 @@ class Pace:
         self._began = self._noted = time.monotonic()
 
     def time_at(self, wall: float) -> float:
-        return self._origin + (wall - self._began) * self.units_per_second
+        """Rounded down to some microseconds of wall time, so that messages come at times that can be read."""
+        exact = self._origin + (wall - self._began) * self.units_per_second
+        scaled = exact * self._ticks_per_unit
+        return math.floor(scaled) / self._ticks_per_unit if scaled < 1e15 else exact
 
     def wall_at(self, model_time: float) -> float:
         return self._began + (model_time - self._origin) / self.units_per_second
