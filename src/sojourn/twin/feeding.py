@@ -63,6 +63,9 @@ class Feeding:
         sim, entity = self.sim, self.sim.active
         if entity.id == 0 or fault.entities or sim.blame or sim.deferrals or "topic" not in sim.slots:
             return False
+        # A claim that fails is the model's own verdict, whatever led to it.
+        if entity.block.verb == "ASSERT":
+            return False
         topic, span = entity.get(sim.slots["topic"]), entity.block.present_span()
         if not isinstance(topic, str) or span is None or (entity.born != sim.now and "message" not in fold(span.text)):
             return False
