@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from sojourn.results.result import Result
     from sojourn.running.model import Model
     from sojourn.running.run import Run
+    from sojourn.snapshots.models import forecast, resume
+    from sojourn.snapshots.saving import run_and_save, save
     from sojourn.studio.replays import replay
 
 __all__ = [
@@ -43,12 +45,16 @@ __all__ = [
     "Watcher",
     "experiment",
     "fit",
+    "forecast",
     "load",
     "optimize",
     "parse",
     "read_store",
     "replay",
     "replicate",
+    "resume",
+    "run_and_save",
+    "save",
 ]
 
 # Each name is imported at its first use, so that a command pays only for what it needs.
@@ -66,6 +72,8 @@ _HOMES = {
     "results.result": ("Result",),
     "running.model": ("Model",),
     "running.run": ("Run",),
+    "snapshots.models": ("forecast", "resume"),
+    "snapshots.saving": ("run_and_save", "save"),
     "studio.replays": ("replay",),
 }
 

@@ -17,6 +17,7 @@ from sojourn.cli.output import print_diagnostics
 from sojourn.errors import Diagnostic, ModelError, printable
 
 if TYPE_CHECKING:
+    from sojourn.cli.keeping import Keeping
     from sojourn.running.run import Run
     from sojourn.studio.desk import Desk, Launch
     from sojourn.twin.live import Live
@@ -74,7 +75,7 @@ class Living(NamedTuple):
                 raise ModelError.saying("a replay takes its settings from the recording", f"leave out {flag}")
         return recorded
 
-    def go_live(self, run: Run, params: Mapping[str, object] | None) -> Live:
+    def go_live(self, run: Run, params: Mapping[str, object] | None, behind: float = 0.0) -> Live:
         from sojourn.twin.feeding import bridges_of
         from sojourn.twin.live import Live
         from sojourn.twin.recording import new_recording
@@ -83,23 +84,23 @@ class Living(NamedTuple):
         if self.live and record is None and not self.no_record and bridges_of(run.sim):
             record = new_recording(Path(), run.name)
         speed = 1.0 if self.speed is None else self.speed
-        live = Live(run, speed=speed, connect=self.live, record=record, params=params)
+        live = Live(run, speed=speed, connect=self.live, record=record, params=params, behind=behind)
         live.warn = _warn
         if record is not None:
             print(printable(f"Recording the inputs in {record}"), file=sys.stderr)
         return live
 
-    def complete(self, run: Run, params: Mapping[str, object] | None) -> None:
+    def complete(self, run: Run, params: Mapping[str, object] | None, kept: Keeping) -> None:
         if self.replay is not None:
             _replay(run, self.replay)
         elif self.is_wanted:
-            self._pace(run, params)
+            self._pace(run, params, kept)
         else:
             run.require_an_end()
             run.setup.writes_files = True
-            progress.complete(run)
+            progress.complete(run, partial(kept.complete, run))
 
-    def _pace(self, run: Run, params: Mapping[str, object] | None) -> None:
+    def _pace(self, run: Run, params: Mapping[str, object] | None, kept: Keeping) -> None:
         from sojourn.twin.live import stopping_on_signals
 
         if (printer := run.sim.printer) is not None:
@@ -109,8 +110,17 @@ class Living(NamedTuple):
                 sys.stdout.flush()
 
             run.sim.printer = print_at_once
-        with self.go_live(run, params) as live, stopping_on_signals(live), progress.progress_bar() as show:
-            live.complete(lambda live: show(run.progress, f"time {run.sim.now:,.1f}, lag {live.pace.lag:.2f} s"))
+        saver = kept.saver()
+
+        def between_slices(live: Live) -> None:
+            show(run.progress, f"time {run.sim.now:,.1f}, lag {live.pace.lag:.2f} s")
+            if saver is not None:
+                saver(live)
+
+        with self.go_live(run, params, kept.behind) as live, stopping_on_signals(live), progress.progress_bar() as show:
+            live.complete(between_slices)
+        if saver is not None:
+            saver.finish(live)
         _warn_of_unsent(live)
 
     @contextmanager

@@ -55,6 +55,7 @@ class Recorder:
         }
         began = time.strftime("%Y-%m-%dT%H:%M:%S%z")
         heading = {"model": run.name, "fingerprint": fingerprint(run), "began": began, "from": run.sim.now}
+        heading["waking"] = [getattr(run.model, name, 0.0) for name in ("downtime", "catch_up")]
         self.add({"kind": _MARK, "format": FORMAT, **heading, "settings": settings})
 
     def add(self, line: Mapping[str, Any]) -> None:
@@ -86,6 +87,12 @@ class Recording:
         self.settings: dict[str, Any] = settings
         self.fingerprint = heading.get("fingerprint")
         self.start_time = heading.get("from")
+        # For how long a resumed run had been down, and how much of that its clock made up.
+        match heading.get("waking", [0.0, 0.0]):
+            case [float(down), float(made_up)] if 0 <= made_up <= down < math.inf:
+                self.waking = down, made_up
+            case _:
+                raise self.damaged(self._heading_line)
 
     def _foreign(self) -> ModelError:
         return ModelError.saying(f"{self.path} is not a recording of a live run", "its name ends in .inputs.jsonl")

@@ -11,6 +11,7 @@ from sojourn.errors import Fault, ModelError
 from sojourn.results.result import Result
 from sojourn.running.model import Model
 from sojourn.running.run import Run
+from sojourn.snapshots.models import Resumed
 from sojourn.twin.feeding import Feeding
 from sojourn.twin.recording import Recording, fingerprint
 
@@ -70,6 +71,8 @@ class Replay:
 def replay(model: Model, inputs: str | PathLike[str]) -> Result:
     """The result of the live run that recorded `inputs`, with that run's seed, parameters and length."""
     recording = Recording(Path(inputs))
+    if isinstance(model, Resumed):
+        model.downtime, model.catch_up = recording.waking
     run = model.start(**recording.settings)
     try:
         Replay(run, recording).complete()

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import sojourn
-from sojourn.cli import options, studies
+from sojourn.cli import keeping, options, studies
 
 
 def experiment(
@@ -41,10 +41,12 @@ def experiment(
     workers: studies.Workers = None,
     cluster: studies.Cluster = None,
     store: studies.Store = None,
+    resume: keeping.Resume = None,
+    move: keeping.Move = None,
 ) -> None:
     """Run many scenarios on the same random numbers, and compare them."""
     varied, params = studies.parse_vary(vary), options.parse_settings(settings)
-    opened = options.open_model(model, allow)
+    opened = keeping.Keeping(resume, move).for_a_study(options.open_model(model, allow), params)
     studies.check_outputs([csv, runs_csv, report, store], model, scenarios, *opened.files())
     with studies.studying(store) as shared:
         shared |= {"seed": seed, "until": until, "warmup": studies.parse_warmup(warmup), "start": start}

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import sojourn
-from sojourn.cli import living, options, progress, studies
+from sojourn.cli import keeping, living, options, progress, studies
 from sojourn.errors import ModelError, printable
 
 
@@ -43,6 +43,11 @@ def run(
     record: living.Record = None,
     no_record: living.NoRecord = False,
     replay: living.Replayed = None,
+    save: keeping.Save = None,
+    save_every: keeping.SaveEvery = None,
+    resume: keeping.Resume = None,
+    move: keeping.Move = None,
+    downtime: keeping.Downtime = None,
 ) -> None:
     """Run a model and print its report."""
     from sojourn.results.trace import tracing
@@ -52,6 +57,7 @@ def run(
     params = options.parse_settings(settings)
     opened, cut = options.open_model(model, allow), studies.parse_warmup(warmup)
     twin = living.Living(live, speed, record, no_record, replay)
+    kept = keeping.Keeping(resume, move, save, save_every, downtime)
     of_many = (replications, precision, batches, period, cycle, figures or None, csv, runs_csv, cluster, store)
     if isinstance(cut, str) or any(option is not None for option in of_many):
         if trace is not None or replication is not None:
@@ -59,6 +65,7 @@ def run(
             raise ModelError.saying("--trace and --replication are for a single run", hint)
         if twin.is_wanted:
             raise ModelError.saying("--live, --speed and --replay are for a single run", "a study runs in the sandbox")
+        opened = kept.for_a_study(opened, params)
         studies.check_outputs([csv, runs_csv, report, store], model, *opened.files())
         with studies.studying(store) as shared:
             shared |= {"seed": seed, "until": until, "warmup": cut, "start": start}
@@ -77,11 +84,13 @@ def run(
         studies.conclude(found, as_json, csv, report, runs_csv)
         return
     chosen = twin.settings(seed=seed, until=until, warmup=cut, start=start, params=params, replication=replication or 0)
+    opened = kept.for_a_run(opened, twin, forecast=replication is not None)
     running = opened.start(**chosen)
+    kept.announce()
     if not as_json:
         running.sim.printer = lambda time, text: print(f"[{time:.10g}] {printable(text)}")
     with tracing(running.sim, trace):
-        twin.complete(running, params)
+        twin.complete(running, params, kept)
     result = running.result()
     if as_json:
         print(result.to_json())
@@ -93,5 +102,6 @@ def run(
         print_report(Console(), result.data)
     if report is not None:
         report.write_text(result.to_html(), "utf-8")
+    kept.conclude()
     if result.stop == "interrupted":
         raise typer.Exit(progress.INTERRUPTED)

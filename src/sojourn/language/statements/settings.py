@@ -5,8 +5,15 @@ from __future__ import annotations
 from sojourn.errors import Diagnostic
 from sojourn.language import kinds
 from sojourn.language.arguments import Arguments
+from sojourn.language.binding import Statement
 from sojourn.language.catalogue import Field, command
-from sojourn.language.syntax import ObjectLiteral
+from sojourn.language.symbols import Symbols
+from sojourn.language.syntax import Node, ObjectLiteral
+
+
+class _OnResume(kinds.Procedure):
+    def use(self, symbols: Symbols, statement: Statement, node: Node) -> None:
+        symbols.write_parameter("DOWNTIME", statement)
 
 
 def _settle(a: Arguments, field: str, setting: str, value: object) -> None:
@@ -39,7 +46,11 @@ def start(a: Arguments) -> None:
     Field("UNTIL", kinds.NUMBER, "the time at which the run ends; the events at that time are included"),
     Field("WARMUP", kinds.NUMBER, "the time at which the statistics are reset"),
     Field("UNIT", kinds.WORD, "the unit of time, such as minutes, which reports show"),
-    Field("ON_RESUME", kinds.TRIGGER, "runs when a snapshot is woken, to bring the model into line with the plant"),
+    Field(
+        "ON_RESUME",
+        _OnResume(called=False, reacts=False),
+        "runs when a snapshot is woken; P$DOWNTIME is how long a live run was down",
+    ),
 )
 def run(a: Arguments) -> None:
     for field in ("UNTIL", "WARMUP"):

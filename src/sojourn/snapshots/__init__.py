@@ -1,0 +1,1 @@
+"""Saving a run, and waking it in a model that may have been edited."""

@@ -1,0 +1,133 @@
+"""A snapshot's bytes: JSON in gzip, whose checksum shows any damage."""
+
+from __future__ import annotations
+
+import glob
+import gzip
+import json
+import os
+import secrets
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from sojourn.errors import Fault, ModelError
+
+# Every format begins with these bytes, and goes on with its number.
+_OPENING = b'{"format":"sojourn snapshot","version":'
+VERSION = 1
+LARGEST = 2_000_000_000
+_GZIP = b"\x1f\x8b"
+
+
+def encode(content: dict[str, Any]) -> bytes:
+    heading = {"format": "sojourn snapshot", "version": VERSION}
+    text = json.dumps(heading | content, separators=(",", ":"), check_circular=False).encode()
+    if len(text) > LARGEST:
+        raise ModelError.saying(f"the run is too large for a snapshot, which holds {LARGEST:,} bytes")
+    return gzip.compress(text, 1, mtime=0)
+
+
+def damaged(name: str) -> ModelError:
+    return ModelError.saying(f"the snapshot {name} is damaged", "use a copy of it, or an earlier snapshot")
+
+
+@contextmanager
+def as_damage(name: str) -> Iterator[None]:
+    """What goes wrong inside is due to data that no run can have written."""
+    try:
+        yield
+    except (
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        ArithmeticError,
+        AssertionError,
+        RecursionError,
+    ) as error:
+        raise damaged(name) from error
+    except (Fault, zlib.error) as error:
+        raise damaged(name) from error
+
+
+def _is_snapshot(start: bytes) -> bool:
+    with suppress(zlib.error):
+        return zlib.decompressobj(31).decompress(start, len(_OPENING)) == _OPENING
+    return False
+
+
+def decode(data: bytes, name: str) -> dict[str, Any]:
+    if not data.startswith(_GZIP):
+        what = "is not a snapshot" if data else "is empty"
+        raise ModelError.saying(f"{name} {what}", "a snapshot is what --save writes")
+    with as_damage(name):
+        unpacker = zlib.decompressobj(31)
+        text = unpacker.decompress(data, len(_OPENING))
+        if text != _OPENING:
+            raise ModelError.saying(f"{name} is damaged, or is not a snapshot", "a snapshot is what --save writes")
+        text += unpacker.decompress(unpacker.unconsumed_tail, LARGEST)
+        if not unpacker.eof:
+            raise damaged(name)
+        version = int(text[len(_OPENING) :][:20].partition(b",")[0])
+        if version > VERSION:
+            message = f"the snapshot {name} is of format {version}, and this Sojourn reads formats up to {VERSION}"
+            raise ModelError.saying(message, "a newer release wrote it: upgrade Sojourn")
+        content: dict[str, Any] = json.loads(text)
+    return content
+
+
+def read(path: Path) -> bytes:
+    try:
+        if path.exists() and (not path.is_file() or path.stat().st_size > LARGEST):
+            raise ModelError.saying(f"{path} is not a snapshot", "a snapshot is the file that --save writes")
+        return path.read_bytes()
+    except OSError as error:
+        raise ModelError.saying(f"the snapshot {path} cannot be read: {error.strerror}") from None
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[Path]:
+    """Yields a new name beside the file."""
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    try:
+        yield partial
+    except OSError as error:
+        raise ModelError.saying(f"the snapshot {path} cannot be written: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def prepare(path: Path) -> None:
+    """Refuses a place where nothing could be saved or something else would be lost, and clears up after a crash."""
+    path = path.resolve()
+    if path.exists() and not path.is_file():
+        raise ModelError.saying(f"{path} is not a file", "give the snapshot a file's name")
+    with _writing(path) as partial:
+        if path.exists():
+            with path.open("rb") as file:
+                start = file.read(4096)
+            if start and not _is_snapshot(start):
+                raise ModelError.saying(
+                    f"{path} is not a snapshot, and saving would overwrite it", "choose another name"
+                )
+        partial.touch()
+        for left in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.partial"):
+            left.unlink()
+
+
+def write(path: Path, data: bytes) -> None:
+    """The file is the old snapshot or the new one, whenever the process or the machine stops."""
+    path = path.resolve()
+    with _writing(path) as partial:
+        with partial.open("xb") as file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(path, partial)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)

@@ -1,0 +1,72 @@
+"""What many kinds have in common: listeners, statistics and queues."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from sojourn.engine import queueing
+from sojourn.engine.component import Subject
+from sojourn.engine.queueing import Request, WaitQueue
+from sojourn.engine.resource import Resource
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.statistics import Level, Tally, TimeInStates
+from sojourn.snapshots.codecs import LATE, NUMBER, TEXT, WHOLE, DictOf, Group, ListOf, Ref, Row
+
+_ORDERS = {
+    queueing.BY_PRIORITY: "priority",
+    queueing.FIFO: "fifo",
+    queueing.LIFO: "lifo",
+    queueing.RANDOM: "random",
+    queueing.BY_EXPRESSION: "expression",
+}
+
+
+def _put_listeners(sim: Simulation, subject: Subject, listeners: list[Subject]) -> None:
+    if listeners:
+        subject.listeners = dict.fromkeys(listeners) | (subject.listeners or {})
+
+
+def _line(sim: Simulation, queue: WaitQueue) -> tuple[str, list[Request], list[Request]]:
+    return _ORDERS[queue.order], queue.requests(), [] if queue._bag is None else queue._bag.requests
+
+
+def _put_line(sim: Simulation, queue: WaitQueue, saved: tuple[str, list[Request], list[Request]]) -> None:
+    order, requests, bag = saved
+    if order != _ORDERS[queue.order]:
+        requests.sort(key=lambda request: request.arrival, reverse=queue.order == queueing.LIFO)
+        if queue.order == queueing.BY_PRIORITY:
+            requests.sort(key=lambda request: -request.priority)
+        bag = requests if queue.order == queueing.RANDOM else []
+    if len(set(requests)) < len(requests) or any(one.previous or one.next for one in requests):
+        raise ValueError("a request is queued twice")
+    for earlier, later in pairwise(requests):
+        earlier.next, later.previous = later, earlier
+    if requests:
+        queue.head, queue.tail = requests[0], requests[-1]
+    for request in bag:
+        queue._random_access().add(request)
+
+
+def serve(sim: Simulation, resource: Resource) -> None:
+    if resource.queue.head is not None:
+        resource.serve(sim)
+
+
+LEVEL = Group(Level, value=NUMBER, peak=NUMBER, since=NUMBER, changed=NUMBER, area=NUMBER)
+TALLY = Group(Tally, weight=NUMBER, origin=NUMBER, total=NUMBER, squares=NUMBER, least=NUMBER, most=NUMBER)
+TIMES = Group(TimeInStates, state=TEXT, changed=NUMBER, totals=DictOf(TEXT, NUMBER))
+SUBJECT = Group(
+    Subject,
+    listeners=ListOf(Ref(Subject), weak=True).via(lambda sim, one: one.listeners or (), _put_listeners, "listeners"),
+)
+QUEUE = Group(
+    WaitQueue,
+    line=Row(TEXT, ListOf(Ref(Request)), ListOf(Ref(Request))).via(_line, _put_line, "head tail _bag", LATE),
+    length=LEVEL,
+    served=WHOLE,
+    delayed=WHOLE,
+    gave_up=WHOLE,
+    total_wait=NUMBER,
+    longest_wait=NUMBER,
+)
+RESOURCE = Group(Resource, SUBJECT, queue=QUEUE)

@@ -1,0 +1,191 @@
+"""Blocks, generators, timers, and the simulation itself."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from collections import deque
+from typing import Any
+
+from sojourn.blocks.arrivals import Firing, Generate, Pace, Rates, Timetable
+from sojourn.engine.background import Background
+from sojourn.engine.block import Block
+from sojourn.engine.component import Component, Variable
+from sojourn.engine.decimals import add
+from sojourn.engine.entity import Entity
+from sojourn.engine.events import Event, EventQueue
+from sojourn.engine.population import Population
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.streams import Stream
+from sojourn.resources import timers
+from sojourn.snapshots.codecs import LATE, NUMBER, TEXT, WHOLE, Group, ListOf, Maybe, Ref, Row
+from sojourn.snapshots.kinds.basics import SUBJECT
+from sojourn.snapshots.kinds.entities import ENTITY, POSITION
+from sojourn.snapshots.schema import block, component, digest, kind
+
+BLOCK = Group(Block, entries=WHOLE)
+block("block", BLOCK)
+
+
+def _pace_of(generator: Generate) -> Pace:
+    """Its own pace, which a SOURCE wraps in another."""
+    return getattr(generator.pace, "pace", generator.pace)
+
+
+def _pattern(pace: Pace) -> str:
+    if isinstance(pace, Rates):
+        return digest(pace.steps, pace.repeat)
+    return digest(pace.times) if isinstance(pace, Timetable) else ""
+
+
+def _progress(sim: Simulation, generator: Generate) -> tuple[int, float]:
+    pace = _pace_of(generator)
+    return (pace.step, pace.step_end) if isinstance(pace, Rates) else (getattr(pace, "position", 0), 0.0)
+
+
+def _put_progress(sim: Simulation, generator: Generate, saved: tuple[str, tuple[int, float]]) -> None:
+    pace = _pace_of(generator)
+    pattern, (step, step_end) = saved
+    if pattern != _pattern(pace):
+        for _, event in sim.events.pending():
+            if isinstance(event, Firing) and event.block is generator:
+                sim.events.cancel(event)
+        _catch_up(sim, generator)
+    elif isinstance(pace, Rates):
+        pace.step, pace.step_end = step, step_end
+    elif isinstance(pace, Timetable):
+        pace.position = step
+
+
+def step_at(time: float, steps: list[tuple[float, float]], repeat: bool) -> tuple[int, float]:
+    """Which of the steps that began at 0 is under way, and when it ends. The last may be over."""
+    cycle = sum(duration for duration, _ in steps)
+    end = time // cycle * cycle if repeat else 0.0
+    for at, (duration, _) in enumerate(steps):
+        end = add(end, duration)
+        if end > time:
+            return at, end
+    return len(steps) - 1, time
+
+
+def _catch_up(sim: Simulation, generator: Generate) -> None:
+    """Passes over the part of its rates or timetable that lies in the past."""
+    pace = _pace_of(generator)
+    if isinstance(pace, Rates):
+        pace.step, pace.step_end = step_at(sim.now, pace.steps, pace.repeat)
+    elif isinstance(pace, Timetable):
+        pace.position = bisect_right(pace.times, sim.now)
+        if generator.rows is not None:
+            generator.made = pace.position
+
+
+def _generator_edited(sim: Simulation, generator: Generate) -> None:
+    firings = [event for _, event in sim.events.pending() if isinstance(event, Firing) and event.block is generator]
+    if float(generator.made) >= generator.limit:
+        for firing in firings:
+            sim.events.cancel(firing)
+    elif not firings and not _is_over(_pace_of(generator)):
+        Firing(generator).schedule(sim, generator.pace.next_time(sim))
+
+
+def _is_over(pace: Pace) -> bool:
+    return isinstance(pace, Rates) and pace.step == len(pace.steps)
+
+
+def _generator_joins(sim: Simulation, generator: Generate) -> None:
+    _catch_up(sim, generator)
+    if float(generator.made) < generator.limit:
+        generator.start(sim)
+
+
+block(
+    "generator",
+    Group(Generate, BLOCK, made=WHOLE),
+    edited=_generator_edited,
+    joins=_generator_joins,
+)
+kind("firing", Group(Firing), lambda reader, generator: Firing(generator), {"block": Ref(Generate)})
+
+component("timer", Group(timers.Timer, SUBJECT, ticks=WHOLE))
+kind("tick", Group(timers._Tick), lambda reader, timer: timer.tick, {"timer": Ref(timers.Timer)})
+component("agent", Group(timers.Agent, SUBJECT, id=WHOLE))
+
+
+def _put_alive(sim: Simulation, population: Population, entities: list[Entity]) -> None:
+    if not all(0 < one.id <= population.created for one in entities) or len({e.id for e in entities}) < len(entities):
+        raise ValueError("the entities' ids are wrong")
+    population._all = entities
+
+
+def _put_events(sim: Simulation, _: Simulation, pending: list[tuple[float, Event]]) -> None:
+    for time, event in pending:
+        sim.events.at(time, event)
+        sim.background += isinstance(event, Background) or (isinstance(event, Entity) and event.block.in_background)
+
+
+def _put_woken(sim: Simulation, _: Simulation, entities: list[Entity]) -> None:
+    for entity in dict.fromkeys(entities):
+        sim.wake(entity)
+
+
+def _put_moving(sim: Simulation, _: Simulation, moving: tuple[Entity, Block] | None) -> None:
+    if moving is not None:
+        sim.active, sim.upcoming = moving
+
+
+def _put_paces(sim: Simulation, _: Simulation, paces: list[tuple[Generate, Any]]) -> None:
+    for generator, saved in paces:
+        _put_progress(sim, generator, saved)
+
+
+def _put_log(sim: Simulation, _: Simulation, lines: list[tuple[float, str]]) -> None:
+    sim.log = deque(lines, sim.log.maxlen)
+
+
+def clear(sim: Simulation) -> None:
+    """Takes away the events and entities that starting the model's parts has made."""
+    events: EventQueue = sim.events
+    while events.next_time() < math.inf:
+        events.cancel(events._events[0])
+    sim.background = sim.ready = 0
+    sim.population._all, sim.population._by_id, sim.population._spares = [], None, 0
+
+
+def _contents(sim: Simulation) -> list[Variable | Component | Block | Stream]:
+    return [*sim.variables.values(), *sim.components.values(), *sim.blocks, *sim.streams.by_identity.values()]
+
+
+kind(
+    "simulation",
+    Group(
+        Simulation,
+        population=Group(
+            Population, created=WHOLE, alive=ListOf(ENTITY).via(lambda sim, own: own.alive(), _put_alive, "_all")
+        ),
+        events=ListOf(Row(NUMBER, Ref(Event)), weak=True).via(
+            lambda sim, _: sim.events.pending(), _put_events, "events background", LATE
+        ),
+        # After the events, since a generator whose pattern has changed gives up its next firing.
+        paces=ListOf(Row(Ref(Generate), Row(TEXT, Row(WHOLE, NUMBER))), weak=True).via(
+            lambda sim, _: [
+                (one, (_pattern(_pace_of(one)), _progress(sim, one))) for one in sim.blocks if isinstance(one, Generate)
+            ],
+            _put_paces,
+            stage=LATE,
+        ),
+        woken=ListOf(ENTITY).via(lambda sim, _: sim.woken(), _put_woken, "ready _first_ready _last_ready", LATE),
+        moving=Maybe(Row(ENTITY, POSITION)).via(
+            lambda sim, _: sim.upcoming and (sim.active, sim.upcoming), _put_moving, "active upcoming"
+        ),
+        stream_key=TEXT.at("streams.key"),
+        arrived=WHOLE,
+        ended=WHOLE,
+        requests=WHOLE,
+        stop=TEXT,
+        measured_from=NUMBER,
+        log=ListOf(Row(NUMBER, TEXT)).via(lambda sim, _: sim.log, _put_log, "log"),
+        lines_logged=WHOLE,
+    ),
+    lambda reader: reader.sim,
+    parts=_contents,
+)

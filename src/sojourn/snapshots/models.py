@@ -1,0 +1,206 @@
+"""Models whose runs begin at a snapshot."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from librt.vecs import vec
+
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import fold, number_text
+from sojourn.engine.watching import Watcher
+from sojourn.errors import Diagnostic, ModelError
+from sojourn.running.model import DEFAULT_SEED, Model
+from sojourn.running.run import Run
+from sojourn.running.setup import Setup
+from sojourn.snapshots import file
+from sojourn.snapshots.codecs import checked
+from sojourn.snapshots.origin import ORIGINS, Origin, describe, plain_params, require_text
+from sojourn.snapshots.saving import without_collections
+from sojourn.snapshots.waking import Waking
+
+
+class Resumed(Model):
+    """Its runs go on exactly as the saved one would have, unless they are given another seed or replication.
+
+    `time` is the snapshot's clock, and `changes` what the latest run found to be different from the saved model.
+    """
+
+    def __init__(self, model: Model, data: bytes, source: str, moves: Mapping[Any, int | str] = {}) -> None:
+        self.model = require_text(model)
+        self.name, self.dialect = model.name, model.dialect
+        self.data, self.source = data, source
+        self.moves = {str(old).strip(): str(new).strip() for old, new in moves.items()}
+        self.changes: list[str] = []
+        # How long after the snapshot, on the model's clock, ON_RESUME runs; and what it finds in P$DOWNTIME.
+        self.catch_up = self.downtime = 0.0
+        with without_collections():
+            self.saved = saved = file.decode(data, source)
+        with file.as_damage(source):
+            self.time: float = checked([saved["time"]], 1, float)[0]
+            self.wall: float | None = checked([saved["wall"]], 1, float, type(None))[0]
+            if not 0 <= self.time < math.inf:
+                raise ValueError("the time is wrong")
+            checked([saved["seed"], saved["origin"]["seed"], saved["origin"]["replication"]], 3, int)
+            known = {fold(name) for name in model.parameters()}
+            self.params = {name: value for name, value in saved["origin"]["params"].items() if name in known}
+            if saved["dialect"] != model.dialect:
+                raise ModelError.saying(
+                    f"{source} is of a model in the {saved['dialect']} dialect, and {self.name} is not"
+                )
+
+    def check(self) -> list[Diagnostic]:
+        return self.model.check()
+
+    def parameters(self) -> dict[str, object]:
+        return {name: self.params.get(fold(name), value) for name, value in self.model.parameters().items()}
+
+    def portable(self) -> Callable[[], Model]:
+        return partial(_unpacked, type(self), self.model.portable(), self.data, self.source, self.moves)
+
+    def definition(self) -> object:
+        return type(self).__name__, self.model.definition(), self.data, self.moves
+
+    def files(self) -> dict[str, str]:
+        return self.model.files()
+
+    def assemble(self, seed: int, replication: int, params: Mapping[str, object]) -> Setup:
+        built = self.saved["origin"]
+        given = {name: value for name, value in self.params.items() if name not in map(fold, params)} | dict(params)
+        # With the saved seed, so that a value drawn by a command comes out as it did.
+        setup = self.model.assemble(built["seed"], built["replication"], given)
+        try:
+            with without_collections():
+                self._origin = describe(setup.sim, built["seed"], built["replication"], plain_params(given))
+                self._wake(setup, self._origin, plain_params(params), seed, replication)
+        except BaseException:
+            setup.close()
+            raise
+        return setup
+
+    def _wake(self, setup: Setup, origin: Origin, params: Mapping[str, object], seed: int, replication: int) -> None:
+        sim = setup.sim
+        with file.as_damage(self.source):
+            waking = Waking(setup, origin, self.saved, self.moves, self._forced(params))
+            waking.lay()
+            sim.streams.seed = self.saved["seed"]
+            if self._branches(seed, replication):
+                _branch(sim, seed, replication)
+            waking.adapt()
+        self.changes = waking.changes
+        if setup.on_resume is not None:
+            entity = sim.population.create(setup.on_resume, sim.now + self.catch_up, 0.0, True)
+            entity.set_number(sim.slot("DOWNTIME"), self.downtime)
+            sim.events.after(self.catch_up, entity) if self.catch_up else sim.wake(entity)
+
+    def _forced(self, params: Mapping[str, object]) -> set[str]:
+        """The same command can start a run and restart it: a setting that it already had does nothing."""
+        return {name for name, value in params.items() if self.params.get(name) != value}
+
+    def _branches(self, seed: int, replication: int) -> bool:
+        return seed not in (DEFAULT_SEED, self.saved["seed"]) or replication not in (
+            0,
+            self.saved["origin"]["replication"],
+        )
+
+    def start(
+        self,
+        *,
+        seed: int = DEFAULT_SEED,
+        until: float | None = None,
+        warmup: float | None = None,
+        start: float | None = None,
+        params: Mapping[str, object] | None = None,
+        replication: int = 0,
+        watchers: Sequence[Watcher] = (),
+    ) -> Run:
+        """A run at the snapshot's time. `until` and `warmup` are times on the clock, and `start` counts from 0."""
+        with file.as_damage(self.source):
+            earlier = self.saved["overrides"]
+            if until is None and (earlier["until"] or 0.0) > self.time:
+                until = earlier["until"]
+            start = earlier["start"] if start is None else start
+            was, left = self.saved["start"], checked([self.saved["terminations_left"]], 1, float)[0]
+            done = 0.0 if was is None else was - left
+        settings: dict[str, Any] = {"seed": seed, "start": start, "params": params, "replication": replication}
+        run = super().start(
+            until=until, warmup=earlier["warmup"] if warmup is None else warmup, watchers=watchers, **settings
+        )
+        ORIGINS[run] = self._origin
+        sim = run.sim
+        if run.until is not None and run.until < self.time:
+            run.close()
+            message = (
+                f"the run would end at {number_text(run.until)}, but the snapshot is of time {number_text(self.time)}"
+            )
+            raise ModelError.saying(message, "the clock goes on from the snapshot: give a later --until")
+        if run.start is not None:
+            sim.terminations_left = left if run.start == was else run.start - done
+        if sim.stop != "stop":
+            sim.stop = "count" if sim.terminations_left <= 1e-9 else ""
+        self._measure(run, warmup)
+        return run
+
+    def _measure(self, run: Run, warmup: float | None) -> None:
+        """Settles when the statistics are reset. `warmup` is what this run was given."""
+        sim = run.sim
+        if run.warmup < self.time or run.warmup == sim.measured_from:
+            if warmup and warmup != sim.measured_from:
+                run.close()
+                message = f"the warm-up would end at {number_text(warmup)}, which is before the snapshot"
+                raise ModelError.saying(
+                    message, f"give --warmup {number_text(self.time)} to measure from the snapshot on"
+                )
+            run.warming, run.warmup = False, 0.0
+
+
+class Forecast(Resumed):
+    """Each seed and replication is another future of one state. The statistics are those of the future alone."""
+
+    def _forced(self, params: Mapping[str, object]) -> set[str]:
+        return set(params)
+
+    def _branches(self, seed: int, replication: int) -> bool:
+        return True
+
+    def _measure(self, run: Run, warmup: float | None) -> None:
+        if run.sim.stop or run.until == self.time:
+            run.close()
+            raise ModelError.saying(
+                f"the run is over at the snapshot's time, {number_text(self.time)}, so there is nothing to forecast",
+                "give a later --until, or a greater --start",
+            )
+        if warmup is None and run.warmup <= self.time:
+            run.warming, run.warmup = self.time > 0, self.time
+        else:
+            super()._measure(run, warmup)
+
+
+def _branch(sim: Simulation, seed: int, replication: int) -> None:
+    """What has been drawn and used stands. All that is drawn from now on is new."""
+    streams = sim.streams
+    streams.seed, streams.replication, streams.key = seed, replication, f"{seed} {replication} from {sim.now!r}"
+    for stream in streams.by_identity.values():
+        stream.batch, stream.position = vec[float](), 0
+
+
+def _unpacked(cls: type[Resumed], model: Callable[[], Model], *arguments: Any) -> Model:
+    return cls(model(), *arguments)
+
+
+def resume(model: Model, path: str | PathLike[str], *, moves: Mapping[Any, int | str] = {}) -> Resumed:
+    """The model, with runs that go on from a snapshot of it or of an earlier version of it.
+
+    `moves` says where the entities at a line of the saved model go: to a line, to a block's NAME, or to "drop".
+    """
+    return Resumed(model, file.read(Path(path)), str(path), moves)
+
+
+def forecast(model: Model, path: str | PathLike[str], *, moves: Mapping[Any, int | str] = {}) -> Forecast:
+    """Like `resume`, for `replicate`, `experiment` and `optimize`: each replication is a fresh future."""
+    return Forecast(model, file.read(Path(path)), str(path), moves)

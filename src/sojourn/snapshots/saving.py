@@ -1,0 +1,122 @@
+"""Taking snapshots of a run."""
+
+from __future__ import annotations
+
+import gc
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from numbers import Real
+from os import PathLike
+from pathlib import Path
+
+from sojourn.engine.block import Block
+from sojourn.engine.decimals import add
+from sojourn.engine.entity import Entity
+from sojourn.engine.simulation import Simulation
+from sojourn.errors import ModelError
+from sojourn.results.result import Result
+from sojourn.running.run import Run
+from sojourn.snapshots import file
+from sojourn.snapshots.codecs import TEXT, VALUE, DictOf, ListOf, Made, Row
+from sojourn.snapshots.kinds.entities import PARAMETERS
+from sojourn.snapshots.origin import origin_of
+from sojourn.snapshots.tables import Writer
+
+BUILT = ListOf(Row(TEXT, DictOf(TEXT, ListOf(VALUE)), Made(lambda: Entity(Block()), PARAMETERS)))
+
+
+@contextmanager
+def without_collections() -> Iterator[None]:
+    """The collector would go over a large run again and again, and find nothing."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def snapshot(run: Run, *, wall: float | None = None) -> bytes:
+    """The run as it stands between two slices. `wall` is the time of day that a live run's clock stands for."""
+    origin, sim = origin_of(run), run.sim
+    if not sim.started:
+        run.advance(0, 0.0)
+    if run.stop == "error":
+        raise ModelError.saying("a run that has failed cannot be saved: it stopped in the middle of a block")
+    with without_collections():
+        writer = Writer(sim)
+        writer.numbers([sim])
+        built = BUILT.dump(writer, [run.setup.built])
+        return file.encode(
+            {
+                "model": run.name,
+                "dialect": run.dialect,
+                "time": sim.now,
+                "saved": time.time(),
+                "wall": wall,
+                "seed": sim.streams.seed,
+                "overrides": {name: None if one is None else float(one) for name, one in run.overrides.items()},
+                "start": run.start,
+                "terminations_left": sim.terminations_left,
+                "origin": origin,
+                "parameters": sim.parameter_names,
+                "built": built,
+                "tables": writer.tables(),
+            }
+        )
+
+
+def save(run: Run, path: str | PathLike[str]) -> None:
+    """Writes a snapshot of the run as it stands. Raises ModelError if it cannot, and then leaves the file as it was."""
+    file.prepare(Path(path))
+    file.write(Path(path), snapshot(run))
+
+
+class Timing:
+    """When to save: at the multiples of an interval on the model's clock."""
+
+    def __init__(self, every: float | None) -> None:
+        if every is not None and not (isinstance(every, Real) and 0 < every < math.inf):
+            raise ModelError.saying(f"the time between saves must be a positive number, not {every!r}")
+        self.every = every
+
+    def after(self, now: float, next_event: float = 0.0) -> float:
+        """The first such time after now. Those before the next event are passed over, since nothing changes."""
+        if self.every is None or next_event == math.inf:
+            return math.inf
+        count = max(math.floor(add(0.0, now / self.every)) + 1, math.ceil(add(0.0, next_event / self.every)))
+        return max(add(0.0, count * self.every), math.nextafter(now, math.inf), next_event)
+
+
+def complete(
+    run: Run, keep: Callable[[bytes], object], every: float | None, between_slices: Callable[[Run], None] | None
+) -> None:
+    timing, sim = Timing(every), run.sim
+    origin_of(run)
+    run.advance(0, sim.now)
+    while run.stop is None:
+        run.complete(between_slices, timing.after(sim.now, _next_change(sim)))
+        if run.stop is None:
+            keep(snapshot(run))
+            if between_slices is not None:
+                between_slices(run)
+    keep(snapshot(run))
+
+
+def _next_change(sim: Simulation) -> float:
+    return sim.now if sim.ready > 0 or sim.upcoming is not None else sim.events.next_time()
+
+
+def run_and_save(run: Run, path: str | PathLike[str], *, every: float | None = None) -> Result:
+    """Runs to the end, and saves there and at each multiple of `every` on the model's clock."""
+    try:
+        run.require_an_end()
+        file.prepare(Path(path))
+        run.setup.writes_files = True
+        complete(run, lambda data: file.write(Path(path), data), every, None)
+        return run.result()
+    finally:
+        run.close()
