@@ -1,5 +1,6 @@
 """Compiles the engine with mypyc, or leaves it interpreted where there is no working C compiler."""
 
+import compileall
 import os
 import runpy
 import sys
@@ -76,6 +77,9 @@ class BuildEngine(build_ext):
         # Records which sources the binaries came from, so that a stale build is never imported.
         package = PACKAGE if self.inplace else Path(self.build_lib, "sojourn")
         (package / compiled["STAMP"]).write_text(self.fingerprint)
+        if self.inplace:
+            # Installers write byte code for what they copy, and a checkout is not copied.
+            compileall.compile_dir(PACKAGE, quiet=1)
 
 
 def engine_extensions() -> list[Extension]:
@@ -89,7 +93,10 @@ def engine_extensions() -> list[Extension]:
     )
 
 
-if has_c_compiler():
+if {"egg_info", "dist_info", "sdist"} & set(sys.argv):
+    # An installer asks for the metadata first, which needs no C to be generated.
+    setup()
+elif has_c_compiler():
     setup(ext_modules=engine_extensions(), cmdclass={"build_ext": BuildEngine})
 else:
     print("warning: no working C compiler, so Sojourn's engine will run interpreted", file=sys.stderr)
