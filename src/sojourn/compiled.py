@@ -14,6 +14,7 @@ PATTERNS = (
     "continuous/*.py",
     "blocks/*.py",
     "processes/kernel/*.py",
+    "classic/kernel/*.py",
 )
 # The modules that nearly every event passes through.
 HOT = {

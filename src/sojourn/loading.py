@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from sojourn.classic import container
+from sojourn.classic.dialect import choose_dialect
 from sojourn.errors import ModelError, Source
 from sojourn.files.access import Access
 from sojourn.files.errors import FileError
-from sojourn.files.text import read_text
 from sojourn.language import limits
+from sojourn.language.catalogue import STATEMENTS
 from sojourn.language.program import Program
 from sojourn.running.model import Model
+
+if TYPE_CHECKING:
+    from sojourn.classic.model import ClassicModel
 
 AnyPath = str | PathLike[str]
 Functions = Mapping[str, Callable[..., Any]]
@@ -25,17 +30,19 @@ def load(
     functions: Functions | None = None,
     data: Mapping[str, object] | None = None,
     allow: Sequence[AnyPath] = (),
+    dialect: str | None = None,
 ) -> Model:
     """Reads and checks a model file, or raises ModelError with everything that is wrong with it.
 
     The model can call `functions` and read `data` as savevalues. It can read files under its own folder, and under
-    the folders in `allow`.
+    the folders in `allow`. `dialect` is plus, classic, world or gpssh; without it the file's name and text decide.
     """
     try:
-        text = read_text(Path(path), limits.FILE_BYTES)
+        text, from_world = container.read_model(Path(path), limits.FILE_BYTES)
     except FileError as error:
         raise ModelError.saying(str(error)) from None
-    return _accepted(read_program(text, str(path), Path(path), None, functions, data, allow))
+    dialect = "world" if from_world and dialect in (None, "classic") else dialect
+    return _accepted(read_model(text, str(path), Path(path), None, functions, data, allow, dialect))
 
 
 def parse(
@@ -46,9 +53,33 @@ def parse(
     functions: Functions | None = None,
     data: Mapping[str, object] | None = None,
     allow: Sequence[AnyPath] = (),
+    dialect: str | None = None,
 ) -> Model:
     """Like `load`, for a model's text. It can read files only if it is given a `folder`, or some to `allow`."""
-    return _accepted(read_program(text, name, None, folder, functions, data, allow))
+    return _accepted(read_model(text, name, None, folder, functions, data, allow, dialect))
+
+
+def read_model(
+    text: str,
+    name: str,
+    path: Path | None = None,
+    folder: AnyPath | None = None,
+    functions: Functions | None = None,
+    data: Mapping[str, object] | None = None,
+    allow: Sequence[AnyPath] = (),
+    dialect: str | None = None,
+) -> Program | ClassicModel:
+    """The model in whichever dialect it is, whether or not it has errors."""
+    source = _source(text, name)
+    dialect = choose_dialect(source, Path(name).suffix, dialect, STATEMENTS)
+    if dialect == "plus":
+        return read_program(text, name, path, folder, functions, data, allow)
+    if functions or data:
+        hint = "write a PLUS procedure, or give values for its EQU names as params"
+        raise ModelError.saying(f"{name} is classic GPSS, which takes no Python functions or data", hint)
+    from sojourn.classic.model import ClassicModel
+
+    return ClassicModel(source, *_surroundings(path, folder, allow), is_h=dialect == "gpssh")
 
 
 def read_program(
@@ -65,20 +96,26 @@ def read_program(
 
     `unsaved` are the texts that an editor holds, by real path. An INCLUDE takes these instead of the files.
     """
-    if len(text) > limits.FILE_BYTES:
-        raise ModelError.saying(f"{name} is too long: a model may have {limits.FILE_BYTES:,} characters")
-    if folder is None and path is not None:
-        folder = path.parent
-    folders = [Path(one).resolve() for one in ([] if folder is None else [folder]) + list(allow)]
-    source = Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
-    home = folders[0] if folders else Path.cwd()
-    access = Access(folders)
+    source, (home, access) = _source(text, name), _surroundings(path, folder, allow)
     for edited in unsaved:
         access.read(edited, unsaved.__getitem__)
     return Program(source, path and path.resolve(), home, access, functions or {}, data or {})
 
 
-def _accepted(program: Program) -> Program:
+def _source(text: str, name: str) -> Source:
+    if len(text) > limits.FILE_BYTES:
+        raise ModelError.saying(f"{name} is too long: a model may have {limits.FILE_BYTES:,} characters")
+    return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _surroundings(path: Path | None, folder: AnyPath | None, allow: Sequence[AnyPath]) -> tuple[Path, Access]:
+    if folder is None and path is not None:
+        folder = path.parent
+    folders = [Path(one).resolve() for one in ([] if folder is None else [folder]) + list(allow)]
+    return folders[0] if folders else Path.cwd(), Access(folders)
+
+
+def _accepted(program: Program | ClassicModel) -> Model:
     if program.errors:
         raise ModelError(program.check())
     return program

@@ -24,7 +24,7 @@ Warmup = Annotated[float | None, typer.Option(metavar="T", help="Reset the stati
 Start = Annotated[int | None, typer.Option(metavar="N", help="End the run after this many terminations.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="The seed of the random numbers.")]
 Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Replace an INITIAL. Repeatable.")
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Replace an INITIAL or an EQU. Repeatable.")
 ]
 Allow = Annotated[
     list[Path] | None,
@@ -32,6 +32,10 @@ Allow = Annotated[
 ]
 Report = Annotated[
     Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Also write the report as one HTML page.")
+]
+Dialect = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Read the model as plus or classic; or, of the classic ones, as world or gpssh."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
 
@@ -48,10 +52,10 @@ def model_file(name: str) -> Path:
     return found or Path(name)
 
 
-def open_model(name: str, allow: Sequence[Path] | None) -> Model:
+def open_model(name: str, allow: Sequence[Path] | None, dialect: str | None = None) -> Model:
     """Loads a model, and prints its warnings."""
     path = model_file(name)
-    model = sojourn.load(path, allow=allow or ())
+    model = sojourn.load(path, allow=allow or (), dialect=dialect)
     if path != Path(name):
         model.name = path.name
     notes = [one for one in model.check() if one.severity == "warning"]

@@ -151,6 +151,13 @@ class EventQueue:
             self._grow(event)
         self._rise(last, time, event)
 
+    def insert_ahead(self, time: float, event: Event) -> None:
+        """Like `insert`, but before the others of its time, class and priority."""
+        scheduled = self.scheduled
+        self.scheduled = -scheduled - 2
+        self.insert(time, event)
+        self.scheduled = scheduled + 1
+
     def cancel(self, event: Event) -> bool:
         """Takes the event out of the queue. Returns whether it was pending."""
         if event.index < 0:

@@ -81,7 +81,7 @@ class Program(Model):
         return [one for one in self.diagnostics if one.severity == "warning"]
 
     def check(self) -> list[Diagnostic]:
-        return _in_order(self.diagnostics + self.value_errors)
+        return in_order(self.diagnostics + self.value_errors)
 
     def parameters(self) -> dict[str, object]:
         sim = self._assembled(DEFAULT_SEED, 0, {}).sim
@@ -108,7 +108,7 @@ class Program(Model):
             seed, replication, {self._initial(name, value): _adopted(name, value) for name, value in params.items()}
         )
         if assembler.errors or assembler.value_errors:
-            raise ModelError(_in_order(assembler.errors + assembler.value_errors))
+            raise ModelError(in_order(assembler.errors + assembler.value_errors))
         if not assembler.setup.can_move:
             raise ModelError([self._nothing_happens()])
         return assembler.setup
@@ -146,7 +146,7 @@ def _adopted(name: str, value: object) -> object:
         raise ModelError.saying(f"the value given for {name} cannot be used: {fault.message}", fault.hint) from None
 
 
-def _in_order(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+def in_order(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
     """By file and position, each once: a file that is included twice has the same errors twice."""
     files = list(dict.fromkeys(one.span.source for one in diagnostics if one.span))
     ordered = sorted(

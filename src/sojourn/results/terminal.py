@@ -58,6 +58,12 @@ def _print_histogram(console: Console, name: str, table: Mapping[str, Any]) -> N
 
 
 def print_report(console: Console, data: Mapping[str, Any]) -> None:
+    if data.get("reports"):
+        # A classic model's reports, in the layout that its users know.
+        console.out("\n\n\n".join(report["text"] for report in data["reports"]), highlight=False)
+        if data["stop"] not in ("count", "until"):
+            console.out(f"\n{layout.summary(data)[0]}", highlight=False)
+        return
     console.print(plain(data["model"], "bold"), soft_wrap=True)
     for line in layout.summary(data):
         console.print(plain(line), soft_wrap=True)

@@ -21,6 +21,7 @@ class Model(ABC):
 
     name: str
     dialect: str
+    run_type: Callable[..., Run] = Run
 
     @abstractmethod
     def assemble(self, seed: int, replication: int, params: Mapping[str, object]) -> Setup:
@@ -67,7 +68,7 @@ class Model(ABC):
         setup = self.assemble(int(seed), int(replication), params or {})
         for watcher in watchers:
             setup.sim.watch(watcher)
-        run = Run(setup, self.name, self.dialect, until=until, warmup=warmup, start=start)
+        run = self.run_type(setup, self.name, self.dialect, until=until, warmup=warmup, start=start)
         run.model, run.params = self, dict(params or {})
         return run
 

@@ -15,12 +15,13 @@ from sojourn.errors import ModelError, printable
 def check(
     models: Annotated[list[str], typer.Argument(metavar="MODEL...", help="Model files, or the names of examples.")],
     allow: options.Allow = None,
+    dialect: options.Dialect = None,
 ) -> None:
     """Check models for errors, without running them."""
     failed = False
     for name in models:
         try:
-            diagnostics = sojourn.load(options.model_file(name), allow=allow or ()).check()
+            diagnostics = sojourn.load(options.model_file(name), allow=allow or (), dialect=dialect).check()
         except ModelError as error:
             diagnostics = error.diagnostics
         print_diagnostics(diagnostics)

@@ -22,6 +22,7 @@ def replay(
     seed: options.Seed = 1,
     settings: options.Settings = None,
     allow: options.Allow = None,
+    dialect: options.Dialect = None,
 ) -> None:
     """Record a run as one self-contained animated page, to send to someone."""
     from sojourn.studio import replays
@@ -30,7 +31,13 @@ def replay(
         raise ModelError.saying(f"{output} is not named like a web page", "end its name with .html")
     params = options.parse_settings(settings)
     recorded = replays.replay(
-        options.open_model(model, allow), begin=begin, seed=seed, until=until, warmup=warmup, start=start, params=params
+        options.open_model(model, allow, dialect),
+        begin=begin,
+        seed=seed,
+        until=until,
+        warmup=warmup,
+        start=start,
+        params=params,
     )
     try:
         recorded.save(output)

@@ -25,6 +25,7 @@ def run(
     ] = None,
     report: options.Report = None,
     allow: options.Allow = None,
+    dialect: options.Dialect = None,
     replications: studies.Replications = None,
     precision: studies.Precision = None,
     max_replications: studies.MaxReplications = 100_000,
@@ -55,7 +56,7 @@ def run(
     options.refuse_to_overwrite_a_model(trace)
     options.check_report(report, model)
     params = options.parse_settings(settings)
-    opened, cut = options.open_model(model, allow), studies.parse_warmup(warmup)
+    opened, cut = options.open_model(model, allow, dialect), studies.parse_warmup(warmup)
     twin = living.Living(live, speed, record, no_record, replay)
     kept = keeping.Keeping(resume, move, save, save_every, downtime)
     of_many = (replications, precision, batches, period, cycle, figures or None, csv, runs_csv, cluster, store)

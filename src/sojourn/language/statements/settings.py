@@ -75,3 +75,12 @@ def run(a: Arguments) -> None:
 )
 def include(a: Arguments) -> None:
     """The reader has included the file already."""
+
+
+@command(
+    "DIALECT",
+    "Says which language the file is in, when its name and its statements do not.",
+    Field("language", kinds.Verbatim("name"), "PLUS; or CLASSIC, for [classic GPSS](../classic.md)", required=True),
+)
+def dialect(a: Arguments) -> None:
+    """The loader has chosen the language already."""

@@ -1,0 +1,184 @@
+"""Builds one simulation, and its list of commands, from a classic model's statements."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from sojourn.classic import blocks, commands
+from sojourn.classic.commands import Command
+from sojourn.classic.data_streams import DataStreams
+from sojourn.classic.kernel.integration import Integrator
+from sojourn.classic.kernel.naming import Name
+from sojourn.classic.kernel.operators import Text
+from sojourn.classic.kernel.procedures import Routine
+from sojourn.classic.kernel.step import Step
+from sojourn.classic.kernel.world import World
+from sojourn.classic.operands import Operands
+from sojourn.classic.routines import RoutineWriter
+from sojourn.classic.script import Script
+from sojourn.classic.syntax import Statement
+from sojourn.classic.translation import Translator
+from sojourn.engine.block import Expression
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import fold
+from sojourn.errors import Diagnostic, Fault, did_you_mean
+from sojourn.expressions.basic import Constant
+
+if TYPE_CHECKING:
+    from sojourn.classic.model import ClassicModel
+
+_NEED_DEFINITIONS = ("storage", "table", "function", "variable", "bvariable", "matrix")
+_LANDMARKS = ("SEIZE", "RELEASE", "PREEMPT", "RETURN", "ENTER", "LEAVE", "QUEUE", "DEPART", "LINK")
+
+
+class Assembler:
+    def __init__(self, model: ClassicModel, seed: int, replication: int, params: Mapping[str, float | str]) -> None:
+        self.statements = model.statements
+        self.verbs = {statement.verb for statement in self.statements}
+        self.params = params
+        self.sim = Simulation(seed, replication)
+        self.world = World(self.sim, model.is_h)
+        self.integrator = Integrator(self.world)
+        self.sim.add(self.world)
+        self.sim.add(self.integrator)
+        streams = DataStreams(model.access, model.folder, self.world.data_streams)
+        self.setup = Script(self.sim, self.world, self.integrator, streams)
+        typed = re.search(r"(?i)(?<=[0-9,$])P[HFBL]\b", model.source.text) if model.is_h else None
+        self.translator = Translator(self.world, streams, typed[0].upper() if typed else "PH")
+        self.labels: dict[str, int] = {}
+        self.defined: set[tuple[str, Name | None]] = set()
+        self.files: dict[str, str] = {}
+        # What `params` can replace, by folded name: its spelling, and its value in the model.
+        self.settings: dict[str, tuple[str, Expression | None]] = {}
+        self.errors: list[Diagnostic] = []
+
+    @contextmanager
+    def _collecting(self, statement: Statement) -> Iterator[Operands]:
+        try:
+            yield Operands(self, statement)
+        except Fault as fault:
+            self.errors.append(Diagnostic(fault.message, fault.span or statement.span, fault.hint))
+
+    def setting(self, name: str, value: Expression) -> Expression:
+        self.settings.setdefault(fold(name), (name, value))
+        given = self.params.get(fold(name))
+        return value if given is None else Text(given) if isinstance(given, str) else Constant(given)
+
+    def assemble(self) -> None:
+        written = [statement for statement in self.statements if statement.is_block]
+        procedures = [statement for statement in self.statements if statement.verb in ("PROCEDURE", "EXPERIMENT")]
+        self._name_blocks(written)
+        for statement in procedures:
+            self.translator.routines[Operands(self, statement).label.word] = (Routine(), len(statement.operands))
+        self._commands([one for one in self.statements if not one.is_block and one.verb in _COMMAND_VERBS])
+        for statement in {Operands(self, one).label.word: one for one in procedures}.values():
+            with self._collecting(statement) as a:
+                RoutineWriter(self.translator, self.translator.routines[a.label.word][0]).write(statement)
+        for statement in written:
+            with self._collecting(statement) as a:
+                self._place(blocks.BUILDERS[statement.verb](a), a)
+        if not self.errors:
+            self._link()
+            self._identify(written)
+            self._set_undefined()
+
+    def _name_blocks(self, written: list[Statement]) -> None:
+        for location, statement in enumerate(written, 1):
+            if label := statement.label:
+                if fold(label.text) in self.labels:
+                    first = written[self.labels[fold(label.text)] - 1].span
+                    message = f"{label.text} already labels the block at line {first.line}"
+                    self.errors.append(Diagnostic(message, label.span))
+                self.labels[fold(label.text)] = location
+                self.translator.name(label.text).number = float(location)
+
+    def _commands(self, statements: list[Statement]) -> None:
+        listed = self.setup.commands
+        control = commands.Control(listed)
+        for statement in statements:
+            if statement.verb in ("END", "EXIT"):
+                break
+            with self._collecting(statement) as a:
+                if statement.verb in commands.CONTROL:
+                    control.add(a)
+                else:
+                    listed.append(Command(statement, commands.BUILDERS[statement.verb](a)))
+        for statement, _, _ in control.open:
+            self.errors.append(Diagnostic(f"this {statement.verb} has no END{statement.verb}", statement.span))
+
+    def _place(self, step: Step, a: Operands) -> None:
+        label = a.statement.label
+        step.verb, step.span, step.name, step.exits = a.verb, a.statement.span, label.text if label else "", a.exits
+        self.world.steps.append(step)
+        self.sim.blocks.append(step)
+        step.location = len(self.world.steps)
+
+    def _link(self) -> None:
+        steps = self.world.steps
+        for step, following in pairwise(steps):
+            step.next = step.following = following
+        for place, name in self.translator.places:
+            if fold(name.name) in self.labels:
+                place.step = steps[self.labels[fold(name.name)] - 1]
+        if self.translator.counts_blocks or self.verbs & {"TRACE", "EXECUTE"}:
+            for step in steps:
+                step.noted = True
+        assigned = self.translator.assigned
+        self.setup.user_variables += [name for name in self.world.names.values() if name in assigned]
+        self.setup.can_move = bool(self.verbs & {"GENERATE", "INTEGRATE"})
+
+    def _identify(self, written: list[Statement]) -> None:
+        """By label, or else by verb, nearest resource and rank: never by line or number."""
+        ranks: Counter[str] = Counter()
+        nearest = [""] * len(written)
+        start = 0
+        for at, statement in enumerate(written):
+            start = at if statement.verb == "GENERATE" else start
+            nearest[at] = nearest[at - 1] if at > start else ""
+            if statement.verb in _LANDMARKS and statement.operands[0]:
+                name = fold(statement.operands[0].span.text)
+                first = at if nearest[at] else start
+                nearest[first : at + 1] = [name] * (at + 1 - first)
+        for step, near in zip(self.world.steps, nearest, strict=True):
+            place = f"block {fold(step.name)}" if step.name else f"/{step.verb}/{near}"
+            ranks[place] += 1
+            step.identity = f"{place}#{ranks[place]}"
+
+    def _undefined(self) -> list[Name]:
+        translator = self.translator
+        unset = [name for name in translator.read if name.number != name.number and name not in translator.assigned]
+        return [name for name in unset if not name.names_something]
+
+    def _set_undefined(self) -> None:
+        """GPSS World's users type some EQUs just before the START; here they give --set."""
+        for name in self._undefined():
+            self.settings.setdefault(fold(name.name), (name.name, None))
+            if fold(name.name) in self.params:
+                name.set(self.sim, self.params[fold(name.name)])
+
+    def warnings(self) -> Iterator[Diagnostic]:
+        """What fails only if a transaction gets there, and so does not stop GPSS World from starting either."""
+        translator, known = self.translator, [name.name for name in self.world.names.values()]
+        destinations = {name for _, name in translator.places}
+        for name in self._undefined()[:30]:
+            span, others = translator.read[name].span, [other for other in known if other != name.name]
+            if name in destinations:
+                yield Diagnostic(f"no block is labelled {name.name}", span, did_you_mean(name.name, others), "warning")
+            else:
+                hint = did_you_mean(name.name, others, f"give it one with EQU, or with --set {name.name}=...")
+                yield Diagnostic(f"{name.name} has no value", span, hint, "warning")
+        for node in translator.unsupported:
+            yield Diagnostic(f"{node.text} is not supported", node.span, "the run stops if it is called", "warning")
+        needed = set(_NEED_DEFINITIONS) - ({"storage"} if self.world.is_h else set())
+        for (kind, name), node in translator.mentioned.items():
+            if kind in needed and (kind, name) not in self.defined and name not in translator.assigned:
+                hint = f"add {name.name} {kind.upper()} ... before the START"
+                yield Diagnostic(f"{kind} {name.name} is not defined", node.span, hint, "warning")
+
+
+_COMMAND_VERBS = {*commands.BUILDERS, *commands.CONTROL}

@@ -1,0 +1,36 @@
+"""The text of a model file, which GPSS World saves as a block of settings followed by one RTF document."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from sojourn.files.errors import FileError
+from sojourn.files.text import read_bytes, read_text
+
+_MODEL_HEADERS = (2002, 2003)
+_REPORT_HEADER = 8003
+_RTF = b"{\\rtf"
+_WORD_PROCESSOR = str.maketrans({"\0": None, "\r": "\n", "\u2013": "-", "\u201c": '"', "\u201d": '"'})
+
+
+def is_container(content: bytes) -> bool:
+    return int.from_bytes(content[:4], "little") in (*_MODEL_HEADERS, _REPORT_HEADER) or content.startswith(_RTF)
+
+
+def read_model(path: Path, limit: int) -> tuple[str, bool]:
+    """The text, and whether GPSS World saved the file."""
+    content = read_bytes(path, limit)
+    if not is_container(content):
+        return read_text(path, limit), False
+    if int.from_bytes(content[:4], "little") == _REPORT_HEADER:
+        raise FileError(f"{path}: this is a GPSS World report; name the model, whose file ends in .gps")
+    start = content.find(_RTF)
+    if start < 0 or not content.rstrip(b"\0\r\n ").endswith(b"}"):
+        raise FileError(f"{path}: this GPSS World file is cut short or damaged; save it again, or save it as text")
+    from striprtf.striprtf import rtf_to_text
+
+    try:
+        text: str = rtf_to_text(content[start:].decode("latin-1"), errors="replace")  # type: ignore[no-untyped-call]
+    except (ValueError, LookupError, TypeError, OverflowError):
+        raise FileError(f"{path}: the text in this GPSS World file is damaged; save it again") from None
+    return text.translate(_WORD_PROCESSOR).encode("utf-8", "replace").decode(), start > 0

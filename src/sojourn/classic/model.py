@@ -1,0 +1,114 @@
+"""A classic model that has been read and checked. It can be run any number of times."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from numbers import Real
+from pathlib import Path
+
+from sojourn.classic.assembly import Assembler
+from sojourn.classic.reading import Reader
+from sojourn.classic.script import ClassicRun, Script
+from sojourn.engine.conversion import to_python
+from sojourn.engine.values import fold
+from sojourn.errors import Diagnostic, Fault, ModelError, Source, did_you_mean
+from sojourn.files.access import Access
+from sojourn.language.program import in_order
+from sojourn.running.model import DEFAULT_SEED, Model
+
+
+class ClassicModel(Model):
+    """Reading never raises: `diagnostics` holds what is wrong. `is_h` chooses GPSS/H's rules over GPSS World's."""
+
+    dialect = "classic"
+    run_type = ClassicRun
+
+    def __init__(self, source: Source, folder: Path, access: Access, is_h: bool) -> None:
+        self.name = source.name
+        self.source = source
+        self.folder = folder
+        self.access = access
+        self.is_h = is_h
+        reader = Reader(access, is_h)
+        reader.read(source, folder)
+        self.statements = reader.statements
+        self.diagnostics = reader.errors
+        self.value_errors: list[Diagnostic] = []
+        # What `params` can replace, by folded name: its spelling and its value.
+        self.settings: dict[str, tuple[str, object]] = {}
+        if not self.diagnostics:
+            self._try_out()
+
+    def _try_out(self) -> None:
+        trial = Assembler(self, DEFAULT_SEED, 0, {})
+        trial.assemble()
+        self.diagnostics += trial.errors or trial.warnings()
+        if trial.errors:
+            return
+        if not trial.setup.can_move:
+            self.diagnostics.append(Diagnostic(f"nothing happens in {self.name}: it has no GENERATE"))
+        try:
+            _prepare(trial.setup)
+        except ModelError as error:
+            self.value_errors = error.diagnostics
+        for key, (name, expression) in trial.settings.items():
+            self.settings[key] = (name, None)
+            with suppress(Fault, RecursionError):
+                self.settings[key] = (name, expression and to_python(expression.value(trial.sim, trial.sim.nobody)))
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        """What stops it from running, whatever its names are set to."""
+        return [one for one in self.diagnostics if one.severity == "error"]
+
+    def check(self) -> list[Diagnostic]:
+        return in_order(self.diagnostics + self.value_errors)
+
+    def parameters(self) -> dict[str, object]:
+        return dict(self.settings.values())
+
+    def portable(self) -> Callable[[], Model]:
+        return partial(type(self), self.source, self.folder, self.access.shipped(), self.is_h)
+
+    def definition(self) -> object:
+        return self.dialect, self.is_h, self.source.text, str(self.folder)
+
+    def files(self) -> dict[str, str]:
+        return self.access.files()
+
+    def assemble(self, seed: int, replication: int, params: Mapping[str, object]) -> Script:
+        if self.errors:
+            raise ModelError(self.check())
+        assembler = Assembler(self, seed, replication, {fold(name): self._given(name, params[name]) for name in params})
+        assembler.assemble()
+        _prepare(assembler.setup)
+        return assembler.setup
+
+    def _given(self, name: str, value: object) -> float | str:
+        if fold(name) not in self.settings:
+            names = list(self.parameters())
+            hint = did_you_mean(name, names, f"it has: {', '.join(names[:20])}" if names else f"add {name} EQU ...")
+            raise ModelError.saying(f"{self.name} has no EQU or INITIAL called {name}", hint)
+        if isinstance(value, str) and not isinstance(self.settings[fold(name)][1], int | float):
+            return value
+        with suppress(OverflowError):
+            if isinstance(value, Real) and math.isfinite(value):
+                return float(value)
+        hint = "write numbers with a decimal point and no separators"
+        raise ModelError.saying(f"{name} is a number, and cannot be set to {value!r:.60}", hint)
+
+
+def _prepare(script: Script) -> None:
+    """Carries out the definitions, so that the model is whole before it runs."""
+    try:
+        script.carry_out()
+    except Fault as fault:
+        raise ModelError.saying(fault.message, fault.hint, fault.span or script.sim.blame) from None
+    except RecursionError:
+        raise ModelError.saying("variables call each other too deeply", "", script.sim.blame) from None
+    script.sim.blame = None
+    # Each START sets its own count when its turn comes.
+    script.start = 1.0 if any(command.verb == "START" for command in script.commands) else None
