@@ -35,6 +35,7 @@ def experiment(
     csv: studies.Csv = None,
     report: options.Report = None,
     allow: options.Allow = None,
+    dialect: options.Dialect = None,
     replications: Annotated[int, studies.option("N", "Runs of each scenario.")] = 30,
     figures: studies.Figures = None,
     runs_csv: studies.RunsCsv = None,
@@ -46,7 +47,7 @@ def experiment(
 ) -> None:
     """Run many scenarios on the same random numbers, and compare them."""
     varied, params = studies.parse_vary(vary), options.parse_settings(settings)
-    opened = keeping.Keeping(resume, move).for_a_study(options.open_model(model, allow), params)
+    opened = keeping.Keeping(resume, move).for_a_study(options.open_model(model, allow, dialect), params)
     studies.check_outputs([csv, runs_csv, report, store], model, scenarios, *opened.files())
     with studies.studying(store) as shared:
         shared |= {"seed": seed, "until": until, "warmup": studies.parse_warmup(warmup), "start": start}
