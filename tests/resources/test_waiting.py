@@ -174,3 +174,9 @@ def test_a_timer_that_is_stopped_ends_the_run():
 )
 def test_a_timer_that_nothing_stops_is_refused(more):
     assert "nothing ends this run" in refusal(TIMERS + more)
+
+
+def test_an_agent_that_loops_for_ever_needs_an_end_to_the_run():
+    agent = "AGENT {{NAME:sun, TRIGGER:shine}}\nPROCEDURE shine\nWHILE (1)\nADVANCE 12\n{}\nENDWHILE\nENDPROCEDURE"
+    assert refusal(agent.format("")).startswith("1: nothing ends this run")
+    assert run(agent.format("IF (AC1$ > 30)\nBREAK\nENDIF")).time == 36

@@ -10,12 +10,13 @@ from typing import Any
 import sojourn.language.statements  # noqa: F401  (fills the catalogue)
 from sojourn.engine.conversion import from_python, to_python
 from sojourn.engine.values import fold, type_name
-from sojourn.errors import Diagnostic, Fault, ModelError, Source, did_you_mean
+from sojourn.errors import Diagnostic, Fault, ModelError, Source, Span, did_you_mean
 from sojourn.files.access import Access
 from sojourn.language import limits
 from sojourn.language.assembly import Assembler
 from sojourn.language.binding import Context
 from sojourn.language.collecting import collect
+from sojourn.language.endless import endless_agent
 from sojourn.language.identities import identify
 from sojourn.language.outcomes import unread_outcomes
 from sojourn.language.reading import Reader
@@ -56,12 +57,14 @@ class Program(Model):
         self.diagnostics = reader.errors
         self.symbols = collect(self.statements, reader.contexts, data, [] if reader.gave_up else self.diagnostics)
         self.value_errors: list[Diagnostic] = []
+        self._endless_agent: Span | None = None
         identify(self.statements)
         if not reader.gave_up:
             trial = self._assembled(DEFAULT_SEED, 0, {})
             self.diagnostics += trial.errors + trial.warnings
             if not self.errors:
                 self.diagnostics += unread_outcomes(self.statements, trial.sim)
+                self._endless_agent = endless_agent(trial.sim, self.verbs)
             self.value_errors = trial.value_errors
             # A file of procedures is a sound library, though it cannot be run by itself.
             if not (self.errors or self.value_errors or trial.setup.can_move or self.symbols.procedures):
@@ -111,6 +114,7 @@ class Program(Model):
             raise ModelError(in_order(assembler.errors + assembler.value_errors))
         if not assembler.setup.can_move:
             raise ModelError([self._nothing_happens()])
+        assembler.setup.endless = assembler.setup.endless or self._endless_agent
         return assembler.setup
 
     def _assembled(self, seed: int, replication: int, params: Mapping[str, object]) -> Assembler:
