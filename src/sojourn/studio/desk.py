@@ -153,7 +153,7 @@ class Desk:
     @request
     def load(self, seed: int, redrawn: bool = False) -> Answer:
         """Starts a run of the text last checked. If that was only `redrawn`, the layout and the inputs are kept."""
-        settings = {"seed": int(seed), **self._given}
+        settings = {"seed": seed, **self._given}
         earlier = self._playback if redrawn else None
         start = partial(self.program.start, **settings)
         self._playback = Playback(start, self.program.source, earlier.automatic if earlier else None)

@@ -90,7 +90,8 @@ def _record(run: Run, scene: Scene, speed: float, frames: list[tuple[float, Fram
     for number in count(1):
         frame = scene.frame()
         frame.pop("controls", None)
-        changes += sum(map(len, frame.values()))
+        # Looking over a large scene is work too, whatever has changed in it.
+        changes += sum(map(len, frame.values())) + (len(scene.floor.places) + len(sim.graphics)) // 10
         sampled = {name: frame.pop(name) for name in SAMPLED if name in frame}
         frames += [(time, layers) for time, layers in ((before, sampled), (sim.now, frame)) if layers]
         if run.stop is not None or changes > CHANGES or number == FRAMES:

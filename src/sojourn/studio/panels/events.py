@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from sojourn.blocks.arrivals import Firing
+from sojourn.engine.block import Block
 from sojourn.engine.entity import Entity
 from sojourn.engine.events import Event
 from sojourn.results.html import Part
@@ -33,9 +34,17 @@ def events(desk: Desk, asked: Mapping[str, str]) -> Iterator[Part]:
         yield "No events are pending."
 
 
+def _after(block: Block) -> Block | None:
+    """A statement such as USE is several blocks."""
+    following = block.next
+    while following is not None and following.part_of is block.shown:
+        following = following.next
+    return following
+
+
 def _row(desk: Desk, time: float, kind: str, event: Event) -> list[str]:
     if isinstance(event, Entity):
         who = entity_link(event.id) + (" (virtual)" if event.virtual else "")
-        return [f"{time:.10g}", kind, who, block_link(desk, event.block), block_link(desk, event.block.next)]
+        return [f"{time:.10g}", kind, who, block_link(desk, event.block), block_link(desk, _after(event.block))]
     upcoming = block_link(desk, event.block if isinstance(event, Firing) else None)
     return [f"{time:.10g}", kind, event.describe(), "–", upcoming]

@@ -23,9 +23,14 @@ _IDS_SHOWN = 12
 
 @panel("Resources", 20)
 def resources(desk: Desk, asked: Mapping[str, str]) -> Iterator[Part]:
-    sim, spots = desk.playback.sim, desk.playback.scene.tracker.spots
+    sim = desk.playback.sim
     holders = defaultdict(list)
+    queues: dict[str, dict[Resource, None]] = defaultdict(dict)
     for entity in sim.population.alive():
+        for line in filter(None, (request.resource for request in entity.requests())):
+            # An item of a stock, or an entry of a belt, has a queue of its own.
+            whole = line.name if fold(line.name) in sim.components else line.name.rpartition(".")[0]
+            queues[whole][line] = None
         for resource, _ in entity.all_held():
             holders[resource.name].append(entity.id)
     shown = [one for one in sim.components.values() if one.section in ("resources", "queues")]
@@ -33,10 +38,7 @@ def resources(desk: Desk, asked: Mapping[str, str]) -> Iterator[Part]:
     rows = []
     for component in shown[:ROWS_SHOWN]:
         key, figures = fold(component.name), component.figures(sim)
-        lines = dict(spots[key].lines) if key in spots else {}
-        if isinstance(component, Resource) and component.section == "resources":
-            lines[component] = None
-        held = holders[component.name]
+        held, lines = holders[component.name], queues[component.name]
         rows.append(
             [
                 Markup("<mark>{}</mark>").format(component.name) if key == asked.get("place") else component.name,
@@ -48,6 +50,6 @@ def resources(desk: Desk, asked: Mapping[str, str]) -> Iterator[Part]:
                 entity_links(waiters(lines, _IDS_SHOWN), sum(line.queue.length.value for line in lines)),
             ]
         )
-    headings = ["Name", "Kind", "Held", "Utilisation", "Mean wait", "Occupants", "Waiting, first to last"]
+    headings = ["Name", "Kind", "Held", "Utilisation", "Mean wait", "Occupants", "Waiting"]
     yield Grid("", headings, rows, (0, 1, 5, 6)) if rows else "This model has no resources."
     yield from more(len(shown))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from sojourn.results import layout
-from sojourn.results.html import Part
+from sojourn.results.html import Notice, Part
 from sojourn.results.html.frame import Chart
 from sojourn.results.html.run_report import run_sections
 from sojourn.studio.panels import panel
@@ -27,4 +27,4 @@ def report(desk: Desk, asked: Mapping[str, str]) -> Iterator[Part]:
     data = desk.playback.result().data
     yield " ".join(layout.summary(data))
     for section in run_sections(data):
-        yield from section.parts
+        yield from (part for part in section.parts if data["stop"] or not isinstance(part, Notice))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
-from itertools import count
 from statistics import fmean, median
 
 from sojourn.engine.drawing import Figure
@@ -75,7 +74,7 @@ def _grow(points: dict[str, Point], before: Links, after: Links) -> None:
         wishes = [(points[one][0] + COLUMN, points[one][1]) for one in before[key] if one in points]
         wishes += [(points[one][0] - COLUMN, points[one][1]) for one in after[key] if one in points]
         x, y = fmean(x for x, _ in wishes), fmean(y for _, y in wishes)
-        for step in count():
+        for step in range(2 * len(points) + 2):
             point = (x, y + ROW * ((step + 1) // 2) * (-1) ** step)
             column, row = _cell(point)
             if not any((column + right, row + up) in taken for right in (-1, 0, 1) for up in (-1, 0, 1)):

@@ -60,6 +60,11 @@ class Floor:
         self.places = {
             key: self._place(key, spots.get(key), given.get(key) or self.automatic[key], key in given) for key in keys
         }
+        # A generator is often put on the place where its entities begin, and two names there could not be read.
+        named = {(place["x"], place["y"]) for place in self.places.values() if place["kind"] != "source"}
+        for place in self.places.values():
+            if place["kind"] == "source" and (place["x"], place["y"]) in named:
+                place["title"] = ""
         self._lay_paths([edge for edge in edges if edge[0] in self.places and edge[1] in self.places])
         for road in roads[:_GUIDES]:
             self.paths["\n".join(sorted(road))] = {"through": sorted(road), "flow": True, "road": True}

@@ -87,7 +87,7 @@ export class Geometry {
   vehicle(key) {
     const vehicle = this.stage.vehicles.get(key), points = this.points(vehicle.through);
     if (!points.length) return null;
-    if (points.length === 1) return { x: points[0].x + 36 * vehicle.bay * this.unit, y: points[0].y + 36 * this.unit, dx: 1, dy: 0 };
+    if (points.length === 1) return { x: points[0].x + 38 * vehicle.bay * this.unit, y: points[0].y + 36 * this.unit, dx: 1, dy: 0 };
     const share = vehicle.share + (vehicle.held ? 0 : (1 - vehicle.share) * this.stage.progress(vehicle.left, vehicle.due));
     return along(points, share * lengthOf(points));
   }

@@ -119,7 +119,7 @@ export class Painter {
       if (!point) continue;
       this.about(point);
       if (problem) pill(pen, problem, 0, -22, alarm, theme.card);
-      else if (this.scale > 0.5) write(pen, vehicle.title, 0, -19, theme.soft, { size: 9, halo: theme.canvas });
+      else if (this.scale > 0.5) write(pen, vehicle.bay ? vehicle.title.replace(/^.*_/, "") : vehicle.title, 0, -19, theme.soft, { size: 9, halo: theme.canvas });
       pen.rotate(Math.atan2(-point.dy, point.dx));
       for (const x of [-8, 8]) box(pen, x, 0, 7, 23, 2, theme.soft);
       box(pen, 0, 0, 30, 18, [4, 9, 9, 4], theme.card, alarm ?? (vehicle.busy ? theme.good : theme.soft), 2);
@@ -142,10 +142,23 @@ export class Painter {
     return sprite;
   }
 
+  /** Small dots in a crowd are two crossed rectangles, which is quicker still. `circles` is x, y, radius, x, y... */
+  specks(colour, circles) {
+    const { pen } = this;
+    pen.fillStyle = this.theme.accent;
+    pen.fillStyle = colour;
+    for (let at = 0; at < circles.length; at += 3) {
+      const size = Math.round(1.7 * circles[at + 2]), corner = Math.round(size / 5);
+      const left = Math.round(circles[at] - size / 2), top = Math.round(circles[at + 1] - size / 2);
+      pen.fillRect(left, top + corner, size, size - 2 * corner);
+      pen.fillRect(left + corner, top, size - 2 * corner, size);
+    }
+  }
+
   dots(decay) {
     const { pen, stage, geometry, camera, theme, drawn, scale } = this, { ratio } = camera;
-    const many = stage.dots.size > MANY_DOTS, noted = [];
-    let restless = false, sprite, spriteColour, spriteRadius;
+    const many = stage.dots.size > MANY_DOTS, noted = [], specks = new Map();
+    let restless = false;
     pen.resetTransform();
     for (const [id, dot] of stage.dots) {
       const point = geometry.dot(id, dot);
@@ -162,11 +175,18 @@ export class Painter {
       const own = dot.radio > 0 ? dot.radio : many ? 3.5 : 5.5;
       shown.radius = Math.max(1.5, Math.min(100, own * scale * (point.small ? 0.7 : 1)));
       const radius = Math.round(4 * shown.radius * ratio) / 4, colour = dot.color ?? theme.accent;
-      if (radius !== spriteRadius || colour !== spriteColour) sprite = this.sprite((spriteColour = colour), (spriteRadius = radius));
-      const [x, y] = camera.toScreen(shown), left = x * ratio - sprite.width / 2, top = y * ratio - sprite.width / 2;
-      pen.drawImage(sprite, many ? Math.round(left) : left, many ? Math.round(top) : top);
+      const [x, y] = camera.toScreen(shown);
+      if (x < -100 || y < -100 || x > camera.width + 100 || y > camera.height + 100) continue;
+      if (many && shown.radius < 5) {
+        if (!specks.has(colour)) specks.set(colour, []);
+        specks.get(colour).push(x * ratio, y * ratio, radius);
+      } else {
+        const sprite = this.sprite(colour, radius);
+        pen.drawImage(sprite, x * ratio - sprite.width / 2, y * ratio - sprite.width / 2);
+      }
       if (this.marked.has(id) || (dot.label !== undefined && noted.length < 400)) noted.push([id, shown]);
     }
+    for (const [colour, circles] of specks) this.specks(colour, circles);
     for (const [id, shown] of drawn) if (shown.picture !== this.pictures) drawn.delete(id);
     for (const [id, shown] of noted) {
       this.about(shown, 1);

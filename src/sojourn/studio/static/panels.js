@@ -35,6 +35,15 @@ export class Panels {
     this.refresh();
   }
 
+  show(html) {
+    this.html = html;
+    const { content } = element("template", { innerHTML: html }), style = content.querySelector("style");
+    // It is the same each time, and replacing it would restyle the whole page.
+    style?.remove();
+    if (style) this.style ??= document.head.appendChild(style);
+    byId("panel").replaceChildren(content);
+  }
+
   /** However often it is called, the panels take only a small share of the server's time. */
   async refresh() {
     this.wanted = true;
@@ -45,11 +54,11 @@ export class Panels {
         const began = performance.now(), { name } = this, asked = { ...this.picked, ...this.sent };
         [this.wanted, this.sent] = [false, {}];
         const details = await this.ask("details", { panel: name, asked });
-        if (details.html !== this.html) byId("panel").innerHTML = this.html = details.html;
+        if (details.html !== this.html) this.show(details.html);
         byId("panel").dataset.panel = name;
         this.hooks.detailed(details);
         if (byId("panel").querySelector("[data-busy]")) this.wanted = true;
-        await new Promise((resolve) => setTimeout(resolve, Math.max(150, 6 * details.milliseconds)));
+        await new Promise((resolve) => setTimeout(resolve, Math.max(250, 6 * details.milliseconds)));
       }
     } finally {
       this.busy = false;

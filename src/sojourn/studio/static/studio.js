@@ -73,7 +73,7 @@ async function opened() {
   [player.status, running, checking, view.fitted, stage.time] = [null, null, { text: null }, true, 0];
   stage.clear();
   controls.build();
-  byId("panel").replaceChildren((panels.html = ""));
+  panels.show("");
   panels.picked = {};
   view.mark([]);
   changed();

@@ -71,7 +71,7 @@ export class View {
 
   fit() {
     const { stage, camera } = this, { unit } = stage;
-    const around = ({ x, y }) => [{ x: x - 60 * unit, y: y - 52 * unit }, { x: x + 60 * unit, y: y + 44 * unit }];
+    const around = ({ x, y }) => [{ x: x - 60 * unit, y: y - 52 * unit }, { x: x + 60 * unit, y: y + 58 * unit }];
     const points = [
       ...[...stage.places.values(), ...[...stage.controls.values()].filter((control) => "x" in control)].flatMap(around),
       ...[...stage.graphics.keys()].flatMap((key) => extentOf(stage.graphic(key), unit)),

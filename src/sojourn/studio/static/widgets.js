@@ -48,7 +48,7 @@ export class Speed {
   show() {
     const notch = Number(this.slider.value), power = Math.floor(notch / 3);
     this.value = [1, 2, 5][notch - 3 * power] * 10 ** power;
-    byId("speed-text").textContent = this.unit ? `${figure(this.value, 12)} ${this.unit}/s` : `${figure(this.value, 12)} a second`;
+    byId("speed-text").textContent = this.unit ? `${figure(this.value, 12)} ${this.value === 1 ? this.unit.replace(/(?<=...)s$/, "") : this.unit}/s` : `${figure(this.value, 12)} a second`;
     byId("unit").textContent = this.unit ?? "";
   }
 }
