@@ -129,14 +129,20 @@ def test_unsaved_work_survives_and_a_changed_file_is_not_overwritten(studio):
 
 
 def test_graphics_move_and_controls_act(studio):
+    picture = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><path d="M0 0h9v9H0z" fill="#f0f"/></svg>'
+    studio.file.with_name("floor.svg").write_text(picture)
     studio.open("""
         INITIAL gap,10
         SLIDER {NAME:pace, SAVEVALUE:gap, MIN:1, MAX:10, STEP:1}
         BUTTON {NAME:greet, TRIGGER:hello}
         GRAPHIC {NAME:cart, TYPE:RECT, X:0, Y:0, COLOR:#00FF00}
-        GRAPHIC {NAME:far, TYPE:CIRCLE, X:400, Y:100}
+        GRAPHIC {NAME:far, TYPE:CIRCLE, X:400, Y:100, COLOR:#000000}
+        GRAPHIC {NAME:plan, TYPE:IMAGE, FILE:"floor.svg", X:100, Y:100, WIDTH:50}
+        GRAPHIC {NAME:gauge, TYPE:BAR, X:250, Y:100, VALUE:X$gap, MAX:10, COLOR:#00FFFF}
+        GRAPHIC {NAME:roof, TYPE:POLYGON, X:400, Y:0, POINTS:[[-30,30],[30,30],[0,70]], COLOR:#FFFF00}
         GENERATE X$gap {X:0, Y:200}
           MOVE {NAME:cart, X:400, TIME:8}
+          MOVE {NAME:far, COLOR:#0000C8, TIME:8}
         TERMINATE
         PROCEDURE hello
           PRINT "<img src=x onerror=alert(1)> X$gap"
@@ -144,7 +150,12 @@ def test_graphics_move_and_controls_act(studio):
     """)
     studio.go_to(14)
     painted(studio, 200, 0, "0,255,0")
+    painted(studio, 400, 100, "0,0,100")
+    painted(studio, 100, 100, "255,0,255")
+    painted(studio, 400, 45, "255,255,0")
+    painted(studio, 280, 100, "0,255,255")
     studio.page.get_by_label("pace").fill("3")
+    painted(studio, 280, 100, "255,255,255")
     studio.page.get_by_role("button", name="greet").click()
     expect(studio.panel("Log").locator("td")).to_have_text(["14", "<img src=x onerror=alert(1)> 3"])
 

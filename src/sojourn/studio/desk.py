@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -72,6 +73,15 @@ class Desk:
             return {"error": "; ".join(filter(None, (error.diagnostics[0].message, error.diagnostics[0].hint)))}
         except (FileError, OSError) as error:
             return {"error": str(error)}
+        except Exception as error:
+            # The page must stay connected, so that the user can still save.
+            logging.getLogger(__name__).exception("The studio could not answer %s", name)
+            return {"error": f"Sojourn itself failed ({type(error).__name__}); the terminal has the details"}
+
+    def close(self) -> None:
+        if self._playback is not None:
+            self._playback.run.close()
+        self._playback = None
 
     @property
     def playback(self) -> Playback:
@@ -111,7 +121,8 @@ class Desk:
         text, version = self.workspace.read(file) if file else ("", "")
         if example:
             text = self._example(example).read_text("utf-8")
-        self.file, self.example, self._playback = file, example, None
+        self.close()
+        self.file, self.example = file, example
         self._given = self.launch.settings if (file, example) == (self.launch.file, self.launch.example) else {}
         return {"text": text, "version": version, "name": file or self._read("").name}
 
@@ -156,9 +167,10 @@ class Desk:
         settings = {"seed": seed, **self._given}
         earlier = self._playback if redrawn else None
         start = partial(self.program.start, **settings)
-        self._playback = Playback(start, self.program.source, earlier.automatic if earlier else None)
-        self._playback.inputs = earlier.inputs if earlier else []
-        self._settings = settings
+        playback = Playback(start, self.program.source, earlier.automatic if earlier else None)
+        playback.inputs = earlier.inputs if earlier else []
+        self.close()
+        self._playback, self._settings = playback, settings
         return self._status(fresh=True) | {"speed": self.playback.rehearsal.speed, "unit": self.playback.run.setup.unit}
 
     @request

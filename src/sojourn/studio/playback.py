@@ -42,9 +42,13 @@ class Playback:
         self.inputs: list[Input] = []
         self.breakpoints: dict[int, str] = {}
         self.furthest = 0.0
-        self.restart()
+        self._begin()
 
     def restart(self) -> None:
+        self.run.close()
+        self._begin()
+
+    def _begin(self) -> None:
         self.run = self.start()
         self.sim = self.run.sim
         self.scene = Scene(self.sim, self.rehearsal, self.automatic)

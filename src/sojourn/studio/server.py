@@ -59,6 +59,8 @@ def application(launch: Launch, token: str, new_desk: Callable[[Launch], Desk] =
                 await websocket.send_text(pages.compact_json(answer))
         except WebSocketDisconnect:
             return
+        finally:
+            desk.close()
 
     routes = [
         Route("/", page),

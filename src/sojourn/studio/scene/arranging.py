@@ -32,7 +32,9 @@ def unit_of(places: Iterable[Figure], graphics: Iterable[Figure]) -> float:
         extent = max(map(abs, lengths), default=0)
         return 1.0 if extent == 0 or 100 <= extent <= 3000 else extent / 600
     spacing = median(min(math.dist(one, other) for other in distinct if other != one) for one in distinct)
-    return spacing / 90 if 30 <= spacing < 90 else 1.0 if 90 <= spacing <= 500 else spacing / 150
+    # A few places say little about the scale: two may just have been put close together, or far apart.
+    lowest, highest = (30, 1200) if len(distinct) < 5 else (90, 500)
+    return 1.0 if lowest <= spacing <= highest else spacing / (90 if 30 <= spacing < 90 else 150)
 
 
 def arrange(

@@ -83,7 +83,7 @@ export class Painter {
     for (const [points, flow] of routes) this.line(points, flow ? this.theme.rule : this.theme.line, flow ? 9 : 1.5, flow ? [] : [1, 5]);
     for (const [points, , road] of routes) {
       const last = points.slice(-2);
-      if (!road && lengthOf(last) > 50 * this.stage.unit) this.arrow(along(last, lengthOf(last) / 2), this.theme.line);
+      if (!road && lengthOf(last) > 50 * this.stage.unit) this.arrow(along(last, 0.58 * lengthOf(last)), this.theme.line);
     }
   }
 
