@@ -135,6 +135,25 @@ def test_a_model_with_no_coordinates_runs_from_left_to_right(desk_with):
     assert (dot["through"][-1], dot["left"], dot["due"]) == ("s0", 5, 7)
 
 
+def test_a_model_that_draws_its_own_paths_gets_no_places_that_nobody_visits(desk_with):
+    desk = desk_with("""
+        DYNAMIC {NAME:tank, STATES:{h:0}, RATES:{h:1}}
+        CROSSING {NAME:full, EXPRESSION:(X$h - 2), TRIGGER:alarm}
+        GENERATE 1
+          IF (ID$ % 2)
+            ADVANCE 1 {FROM:a, TO:b}
+          ENDIF
+        TERMINATE
+        PROCEDURE alarm
+          USE bell,1
+        ENDPROCEDURE
+    """)
+    assert "a" in desk.first["places"]
+    assert not {"full", "bell"} & desk.first["places"].keys()
+    assert "0" not in go(desk, 5)["frame"]["dots"]
+    assert list(desk_with("GENERATE 1\nADVANCE 1 {FROM:a, TO:b}\nTERMINATE").first["places"]) == ["a", "b"]
+
+
 def test_a_python_model_is_laid_out_too():
     @model(until=50)
     def shop(env):

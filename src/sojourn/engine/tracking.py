@@ -37,6 +37,8 @@ class Spot:
         self.onward: dict[Spot, None] = {}
         self.lines: dict[Resource, None] = {}
         self.last_onward: Spot | None = None
+        # Whether entities that started here set out FROM somewhere else.
+        self.bypassed = False
         # For each delay that starts here: where it has always led, and where it is expected to.
         self.leads_to: dict[Block, Spot | None] = {}
         self.heading: dict[Block, Spot | None] = {}
@@ -101,7 +103,7 @@ class Tracker(Watcher):
                     self._dress(mark, self._values(sim, entity, block, cues))
 
     def happened(self, sim: Simulation, what: str, entity: Entity, subject: Component | None, amount: float) -> None:
-        if entity.virtual:
+        if entity.virtual or entity is sim.nobody:
             return
         mark = self._last
         if mark is None or mark.entity is not entity:
@@ -131,7 +133,7 @@ class Tracker(Watcher):
             f"{origin.key} {_where(block)}": (spot.key, spot.name, spot.role)
             for origin in self.spots.values()
             for block, spot in origin.leads_to.items()
-            if spot is not None
+            if spot is not None and not (spot.role == "exit" and self.flows)
         }
 
     def changes(self, room: i64) -> list[Mark]:
@@ -175,7 +177,8 @@ class Tracker(Watcher):
         if fold(name) not in sim.components and fold(name) not in sim.places:
             name = name.rpartition(".")[0]
         whole = sim.components.get(fold(name))
-        if (whole is not None or fold(name) in sim.places) and subject.kind not in ("queue", "fsm"):
+        is_place = fold(name) in sim.places or (whole is not None and whole.section == "resources")
+        if is_place and subject.kind not in ("queue", "fsm"):
             spot = self.spot_named(name)
         if whole is not None or spot is not None:
             self._by_subject[subject] = spot
@@ -319,6 +322,9 @@ class Tracker(Watcher):
         if origin is None:
             origin = mark.spot
         else:
+            if mark.reached is not None and mark.reached.role == "source":
+                mark.reached.bypassed = True
+                mark.reached = origin
             self._arrive(mark, origin)
         spot = self.spot_named(route.get("TO"))
         if spot is not None:

@@ -105,6 +105,9 @@ class LiveDesk(Desk):
                 return {"result": self._live_status(fresh=name == "load")}
         return {"error": "a live run can only be watched; start the studio without --live to work on the model"}
 
+    def close(self) -> None:
+        """The run outlives the page."""
+
     def _live_status(self, fresh: bool) -> Answer:
         live = self.shown.live
         if fresh:

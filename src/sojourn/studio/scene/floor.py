@@ -53,6 +53,7 @@ class Floor:
         own = self.trackers[-1].spots
         keys = [key for key, spot in spots.items() if key in own or key in figures or key not in self.built_later]
         keys += [key for key in islice(figures, SPOTS) if key not in spots and self._stands_alone(key)]
+        keys = [key for key in keys if key not in spots or point_of(figures.get(key)) or not self._is_needless(key)]
         given = {key: point for key in keys if (point := point_of(figures.get(key)))}
         points = {key: self.automatic[key] for key in keys if key in self.automatic} | given
         roads, segments = self.transport.roads(), self.transport.segments()
@@ -69,10 +70,18 @@ class Floor:
         for road in roads[:_GUIDES]:
             self.paths["\n".join(sorted(road))] = {"through": sorted(road), "flow": True, "road": True}
 
+    def _is_needless(self, key: str) -> bool:
+        """An exit of ours in a model that draws its own paths, or a source that nobody is ever seen to leave."""
+        spots = [tracker.spots[key] for tracker in self.trackers if key in tracker.spots]
+        if spots[0].role == "exit":
+            return bool(self.trackers[0].flows)
+        return any(spot.bypassed for spot in spots) and not any(spot.onward for spot in spots)
+
     def _stands_alone(self, key: str) -> bool:
         """Whether it is worth showing before anyone has come to it."""
         component = self.sim.components.get(key)
-        return bool(point_of(self.sim.places[key])) or component is None or component.section == "resources"
+        unplaced_too = component is None or (component.section == "resources" and not self.trackers[0].flows)
+        return unplaced_too or bool(point_of(self.sim.places[key]))
 
     def _place(self, key: str, spot: Spot | None, point: Point, given: bool) -> Layer:
         figure, component = self.sim.places.get(key), self.sim.components.get(key)
