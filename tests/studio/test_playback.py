@@ -150,7 +150,7 @@ def test_a_model_that_draws_its_own_paths_gets_no_places_that_nobody_visits(desk
     """)
     assert "a" in desk.first["places"]
     assert not {"full", "bell"} & desk.first["places"].keys()
-    assert "0" not in go(desk, 5)["frame"]["dots"]
+    assert "0" not in go(desk, 5)["frame"].get("dots", {})
     assert list(desk_with("GENERATE 1\nADVANCE 1 {FROM:a, TO:b}\nTERMINATE").first["places"]) == ["a", "b"]
 
 
