@@ -119,6 +119,21 @@ def test_failures_and_shifts_show(desk_with):
     assert (loads["press"]["off"], loads["lathe"]["failed"]) == (2, 1)
 
 
+def test_a_dot_stays_where_it_was_sent_while_it_waits_for_what_has_no_place(desk_with):
+    desk = desk_with("""
+        FACILITY {NAME:berth, X:0, Y:0}
+        RESTROOM {NAME:tide}
+        GENERATE 1
+          ADVANCE 1 {TO:berth}
+          SEIZE berth
+          REST tide
+        TERMINATE
+    """)
+    frame = go(desk, 2.5)["frame"]
+    assert frame["dots"]["1"] == {"at": "berth", "pose": "seated", "seat": 0}
+    assert frame["loads"]["tide"]["waiting"] == 1
+
+
 def test_riders_go_with_their_carrier(desk_with):
     desk = desk_with("GENERATE 1\nBATCH pair,2\nADVANCE 9\nTERMINATE\nBATCHER {NAME:pair}")
     assert go(desk, 2.5)["frame"]["dots"]["2"] == {"at": "1", "pose": "riding", "seat": 0}

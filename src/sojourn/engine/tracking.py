@@ -229,11 +229,19 @@ class Tracker(Watcher):
         if what == "wait" and isinstance(subject, Resource):
             spot.lines[subject] = None
             if subject is mark.entity.awaited():
-                self._arrive(mark, spot)
+                self._visit(sim, mark, spot)
         elif what == "take" or what == "pass":
-            self._arrive(mark, spot)
+            self._visit(sim, mark, spot)
         elif what == "give" and spot is mark.spot and spot is not mark.sent_to and mark.entity.holds_anything():
             self._fall_back(sim, mark)
+
+    def _visit(self, sim: Simulation, mark: Mark, spot: Spot) -> None:
+        """A ship stays in the berth that the model sent it to, while it waits for something that has no coordinates."""
+        if mark.sent_to is not None and mark.spot is mark.sent_to and spot is not mark.spot:
+            figure = sim.places.get(spot.key)
+            if (figure is None or "X" not in figure.options) and self._is_seated(sim, mark):
+                return
+        self._arrive(mark, spot)
 
     def _go_by_space(self, sim: Simulation, mark: Mark, what: str, subject: Component) -> None:
         here = self.spot_named(mark.entity.get(sim.slots["here$"])) if "here$" in sim.slots else None
