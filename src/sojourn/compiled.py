@@ -16,14 +16,13 @@ PATTERNS = (
     "processes/kernel/*.py",
     "classic/kernel/*.py",
 )
-# The modules that nearly every event or integration step passes through.
+# The modules that nearly every event passes through.
 HOT = {
     "engine": "block component decimals entity events population queueing resource simulation sketch statistics "
     "streams values",
     "expressions": "access arithmetic distributions logic references structures",
     "resources": "capacity facility roster seizable stock table",
     "kernel": "routine seizing verbs",
-    "continuous": "averages equations method motion quartic rk45 solver stretch tape",
     "blocks": "arrivals assignment control entities flow holding measuring",
 }
 
