@@ -48,7 +48,7 @@ Move = Annotated[
     list[str] | None,
     typer.Option(
         metavar="OLD=NEW",
-        help="Take the entities at a line of the saved model to a line, a NAME or 'drop'.",
+        help="Take the entities at a saved line, or in a removed resource, to a line, a NAME or 'drop'.",
         rich_help_panel=_PANEL,
     ),
 ]

@@ -22,6 +22,7 @@ Setter = Callable[["Simulation", Any, Any], object]
 # When a field is laid over its object: before the model's parts are started; after that; once the objects that it
 # links are whole; or once the events are back.
 EARLY, USUAL, LATE, LAST = STAGES = (0, 1, 2, 3)
+_LONGEST = 200_000_000
 
 
 class Gone:
@@ -36,7 +37,14 @@ def first_gone(values: Sequence[object]) -> Gone | None:
     return next((value for value in values if type(value) is Gone), None)
 
 
-def checked(column: object, count: int | None, *types: type) -> Column:
+def packed(column: Column) -> object:
+    """Most columns of a large run have one value throughout."""
+    return {"all": column[0]} if len(column) > 2 and column.count(column[0]) == len(column) else column
+
+
+def checked(column: Any, count: int | None, *types: type) -> Column:
+    if type(column) is dict and count is not None and count <= _LONGEST:
+        return checked([column["all"]], 1, *types) * count
     if type(column) is not list or count not in (None, len(column)) or (types and not {*map(type, column)} <= {*types}):
         raise ValueError("a column has the wrong length or type")
     return column
@@ -63,10 +71,10 @@ class Plain(Codec):
         self.types = types
 
     def dump(self, writer: Writer, values: Column) -> object:
-        return values
+        return packed(values) if self.types else values
 
     def load(self, reader: Reader, data: Any, count: int) -> Column:
-        return checked(data, count, *self.types) if self.types else checked(data, count)
+        return checked(data, count, *self.types)
 
 
 class _Slot(Codec):
@@ -87,7 +95,7 @@ class Ref(Codec):
         self.optional = optional
 
     def dump(self, writer: Writer, values: Column) -> object:
-        return writer.numbers(values)
+        return packed(writer.numbers(values))
 
     def load(self, reader: Reader, data: Any, count: int) -> Column:
         return reader.objects_of(self.cls, checked(data, count, int), self.optional)
@@ -100,11 +108,15 @@ class Value(Codec):
         self.cls = cls
 
     def dump(self, writer: Writer, values: Column) -> object:
-        return [value if type(value) in (float, str) else writer.numbers([value]) for value in values]
+        others = [value for value in values if type(value) not in (float, str)]
+        if not others:
+            return values
+        numbers = iter(writer.numbers(others))
+        return [value if type(value) in (float, str) else [next(numbers)] for value in values]
 
     def load(self, reader: Reader, data: Any, count: int) -> Column:
         column = checked(data, count, float, str, list)
-        numbers = checked([checked(value, 1)[0] for value in column if type(value) is list], None, int)
+        numbers = checked([value[0] for value in column if type(value) is list], None, int)
         if not numbers:
             return column
         found = iter(reader.objects_of(self.cls, numbers, True))
@@ -121,7 +133,7 @@ class ListOf(Codec):
 
     def dump(self, writer: Writer, values: Column) -> object:
         items = list(chain.from_iterable(values))
-        return {"lengths": list(map(len, values)), "items": self.item.dump(writer, items) if items else None}
+        return {"lengths": packed(list(map(len, values))), "items": self.item.dump(writer, items) if items else None}
 
     def load(self, reader: Reader, data: Any, count: int) -> Column:
         lengths = checked(data["lengths"], count, int)
@@ -177,12 +189,12 @@ class Made(Codec):
         self.group = group
 
     def dump(self, writer: Writer, values: Column) -> object:
-        return {"count": [0] * len(values), "fields": self.group.write(writer, values)}
+        return self.group.write(writer, values)
 
     def load(self, reader: Reader, data: Any, count: int) -> Column:
-        made = [self.make() for _ in checked(data["count"], count)]
+        made = [self.make() for _ in range(min(count, _LONGEST))]
         for stage in STAGES:
-            self.group.lay(reader, data["fields"], made, stage)
+            self.group.lay(reader, data, made, stage)
         return made
 
 
@@ -286,7 +298,7 @@ class Part(Field):
         parts = list(map(attrgetter(self.path), owners))
         rows = [at for at, part in enumerate(parts) if part is not None]
         parts = [parts[at] for at in rows]
-        return {"rows": rows, "shapes": list(map(self.shape, parts)), "fields": self.group.write(writer, parts)}
+        return {"rows": rows, "shapes": packed(list(map(self.shape, parts))), "fields": self.group.write(writer, parts)}
 
     def lay(self, reader: Reader, data: Any, owners: Column, stage: int) -> None:
         if stage not in (USUAL, LATE):

@@ -119,7 +119,7 @@ class Resumed(Model):
         replication: int = 0,
         watchers: Sequence[Watcher] = (),
     ) -> Run:
-        """A run at the snapshot's time. `until` and `warmup` are times on the clock, and `start` counts from 0."""
+        """A run at the snapshot's time. `until` and `warmup` are times on its clock."""
         with file.as_damage(self.source):
             earlier = self.saved["overrides"]
             if until is None and (earlier["until"] or 0.0) > self.time:

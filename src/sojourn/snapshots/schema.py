@@ -58,7 +58,7 @@ def component(name: str, state: Group, shape: Callable[[Any], object] = lambda p
     """A kind that is found by its name. Its state means nothing to one of another `shape`, which starts afresh."""
 
     def find(reader: Reader, called: str, saved_shape: str) -> object:
-        found = reader.sim.components.get(fold(called))
+        found = reader.sim.components.get(reader.renamed.get(fold(called), fold(called)))
         return found if type(found) is state.cls and digest(shape(found)) == saved_shape else None
 
     kind(name, state, find, {"name": TEXT, "shape": TEXT.via(lambda sim, part: digest(shape(part)))}, **rest)

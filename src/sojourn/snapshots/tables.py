@@ -70,6 +70,8 @@ class Reader:
         self.sim = sim
         self.slots = slots
         self.blocks = blocks
+        # The new name of a component, by its saved one; both folded.
+        self.renamed: dict[str, str] = {}
         # Whether anything has been found to be Gone, and what of that the state cannot do without.
         self.misses = False
         self.needed: list[Gone] = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -10,19 +10,28 @@ from sojourn.engine.block import Block
 from sojourn.engine.component import Component, Variable
 from sojourn.engine.conversion import to_text
 from sojourn.engine.entity import Entity
+from sojourn.engine.resource import Resource
 from sojourn.engine.values import Container, fold, number_text
 from sojourn.errors import Diagnostic, Fault, ModelError
+from sojourn.resources.facility import Facility
+from sojourn.resources.queuer import Queuer
+from sojourn.resources.storage import Storage
 from sojourn.running.setup import Setup
 from sojourn.snapshots.codecs import EARLY, LAST, LATE, USUAL, Gone, checked
 from sojourn.snapshots.kinds.flow import clear
 from sojourn.snapshots.origin import Origin, brief
 from sojourn.snapshots.outline import Line
-from sojourn.snapshots.placing import Placing, send, shown
+from sojourn.snapshots.placing import DROP, Placing, counted, send, shown
 from sojourn.snapshots.saving import BUILT
 from sojourn.snapshots.tables import Reader, kind_of
 
 # Parts that the model makes for itself, which a summary would only puzzle with.
 _UNSUNG = ("space", "waking")
+_RELEASABLE: dict[str, Callable[[str, float], Resource]] = {
+    "queue": Queuer,
+    "facility": Facility,
+    "storage": lambda name, now: Storage(name, now, 0.0),
+}
 
 
 def _text(value: object) -> str:
@@ -49,11 +58,47 @@ class Waking:
         self.new = origin
         self.forced = forced
         self.initials = {key: variable.get(sim) for key, variable in sim.variables.items()}
-        self.placing = Placing(setup, [Line(*line) for line in self.old["blocks"]], origin["blocks"], moves)
+        named = {fold(old): fold(new) for old, new in moves.items() if fold(old) in self.old["components"]}
+        by_line = {old: new for old, new in moves.items() if fold(old) not in named}
+        self.placing = Placing(setup, [Line(*line) for line in self.old["blocks"]], origin["blocks"], by_line)
         self.changes = self.placing.changes
         slots = [sim.slot(name) for name in checked(saved["parameters"], None, str)]
         self.reader = Reader(sim, saved["tables"], slots, self.placing.blocks)
         self.edited = self.old["fingerprint"] != origin["fingerprint"] or bool(moves)
+        self.leaving: list[Resource] = []
+        for key, part in self.old["components"].items():
+            # A queuer only measures, so nobody is the worse for its going.
+            if key in named or (part["kind"] == "queue" and key not in sim.components):
+                self._redirect(key, part, named.get(key, DROP))
+
+    def _redirect(self, key: str, part: Mapping[str, Any], target: str) -> None:
+        """Gives a removed part's state to the one that it has become, or to a stand-in that is emptied afterwards."""
+        sim, name = self.sim, part["name"]
+        if key in sim.components:
+            raise ModelError.saying(f"{name} is still in the model, so it cannot be moved", "leave out that --move")
+        if target != DROP:
+            if target not in sim.components or target in self.old["components"]:
+                raise ModelError.saying(f"the model has no new part called {target} for {name} to become")
+            self.reader.renamed[key] = target
+        elif part["kind"] in _RELEASABLE:
+            self.leaving.append(_RELEASABLE[part["kind"]](name, 0.0))
+            sim.add(self.leaving[-1])
+        else:
+            raise ModelError.saying(
+                f"{part['kind']} {name} cannot be taken from its entities", "drop them by their line"
+            )
+
+    def _see_off(self, resource: Resource) -> None:
+        """Nobody waits for it by now, unless by a name that is worked out."""
+        sim = self.sim
+        waiting = [request.entity for request in resource.queue.requests()]
+        for entity in waiting:
+            send(sim, entity, None)
+        holders = [entity for entity in sim.population.alive() if entity.amount_held(resource) > 0.0]
+        for entity in holders:
+            resource.give_back(sim, entity)
+        self.changes += [f"{counted(len(waiting))} that waited for {resource.name}: dropped"] * bool(waiting)
+        self.changes += [f"{counted(len(holders))} in {resource.name}: let out"] * bool(holders)
 
     def lay(self) -> None:
         """Restores what was saved. The parts that it knows are started first, for the links that starting makes."""
@@ -73,6 +118,9 @@ class Waking:
             with suppress(Fault):
                 part.start(sim)
         clear(sim)
+        self.kept = [part for part in self.kept if part not in self.leaving]
+        for part in self.leaving:
+            del sim.components[fold(part.name)]
         sim.started, sim.blame, sim.reader = True, None, None
         reader.lay(EARLY, Entity)
         reader.lay(USUAL)
@@ -111,7 +159,9 @@ class Waking:
             message = (
                 f"{_called(gone.kind, name)} is no longer in the model, but entities hold it, wait for it or use it"
             )
-            return Diagnostic(message, None, "declare it as it was, until no entity needs it, and save again")
+            choices = [f"--move {name}=NAME, if it has been renamed"]
+            choices += [f"--move {name}=drop takes it from those who hold it"] * (gone.kind in _RELEASABLE)
+            return Diagnostic(message, None, "or keep it until no entity needs it", notes=tuple(choices))
         message = (
             f"{_called(gone.kind, name)} has changed in kind or in layout, but entities hold it, wait for it or use it"
         )
@@ -143,6 +193,8 @@ class Waking:
             for entity, target in displaced:
                 if entity.id != 0:
                     send(sim, entity, target)
+            for resource in self.leaving:
+                self._see_off(resource)
             if self.edited:
                 self._call("edited", survivors)
         sim.blame = None
@@ -160,7 +212,9 @@ class Waking:
             name = _called(part["kind"], part["name"])
             if part["kind"] in _UNSUNG:
                 continue
-            if key not in self.sim.components:
+            if key in self.reader.renamed:
+                changes.append(f"{name} is now {self.sim.components[self.reader.renamed[key]].name}")
+            elif key not in self.sim.components:
                 changes.append(f"{name} is gone, with its contents and statistics")
             elif key in fresh:
                 changes.append(
@@ -178,12 +232,14 @@ class Waking:
         changes += [f"{shown(line)} is new" for block, line in placing.new.items() if block not in placing.was]
 
     def _take_declared_figures(self) -> None:
+        former = {new: old for old, new in self.reader.renamed.items()}
         for part in self.kept:
             key, sim = fold(part.name), self.sim
-            if key not in self.old["components"] or key not in self.new["components"]:
+            before, after = self.old["components"].get(former.get(key, key)), self.new["components"].get(key)
+            if before is None or after is None:
                 continue
             for name, figure in kind_of(part).declared.items():
-                was, now = (origin["components"][key]["figures"][name] for origin in (self.old, self.new))
+                was, now = before["figures"][name], after["figures"][name]
                 if was == now or now is None:
                     continue
                 what, present = f"the {name} of {part.name}", figure.read(sim, part)

@@ -116,7 +116,9 @@ def _put_frames(sim: Simulation, entity: Entity, frames: list[Frame]) -> None:
 
 def _hidden(sim: Simulation, frame: Frame) -> list[object]:
     """A frame is used again, so it can have marks left from a call with more arguments."""
-    objects = [] if frame.is_loop else frame.objects
+    if frame.is_loop:
+        return []
+    objects = frame.objects
     return [objects[at] if one != one and at < len(objects) else one for at, one in enumerate(frame.numbers)]
 
 

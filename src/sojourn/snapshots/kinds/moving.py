@@ -19,7 +19,7 @@ from sojourn.resources.journeys import Transport, Trip
 from sojourn.resources.mover import Mileage, Movable, Mover
 from sojourn.resources.seizable import Seizable
 from sojourn.resources.space import Place, Space, find_space
-from sojourn.snapshots.codecs import FLAG, LATE, NUMBER, TEXT, WHOLE, DictOf, Group, ListOf, Made, Ref, Row
+from sojourn.snapshots.codecs import FLAG, LATE, NUMBER, SLOT, TEXT, WHOLE, DictOf, Group, ListOf, Made, Ref, Row
 from sojourn.snapshots.kinds.basics import LEVEL, RESOURCE, SUBJECT, serve
 from sojourn.snapshots.kinds.capacities import CAPACITY, CAPACITY_HOOKS, POOL
 from sojourn.snapshots.schema import Declared, component, kind
@@ -36,13 +36,26 @@ def _place(reader: Reader, name: str) -> Place | None:
     return space and space.place(reader.sim, name)
 
 
+def _put_velocity_slot(sim: Simulation, space: Space, slot: int) -> None:
+    space.velocity_slot = max(space.velocity_slot, slot)
+
+
 _ACTIVITIES = DictOf(Ref(Entity), Ref(Activity)).via(
     # Those of cancelled entities are left behind.
     lambda sim, space: {entity: one for entity, one in space.activities.items() if one.owner == entity.id},
     lambda sim, space, saved: space.activities.update(saved),
     "activities",
 )
-component("space", Group(Space, SUBJECT, activities=_ACTIVITIES), parts=lambda space: space.places.values())
+component(
+    "space",
+    Group(
+        Space,
+        SUBJECT,
+        activities=_ACTIVITIES,
+        velocity_slot=SLOT.via(lambda sim, space: space.velocity_slot, _put_velocity_slot, "velocity_slot"),
+    ),
+    parts=lambda space: space.places.values(),
+)
 kind("place", Group(Place), _place, {"name": TEXT})
 
 _MILEAGE = Group(Mileage, time=NUMBER, distance=NUMBER)

@@ -38,7 +38,7 @@ kind(
 _FIELDS = ListOf(Row(TEXT, VALUE)).via(
     lambda sim, record: list(zip(record.names(), record.fields.values(), strict=True)),
     _put_fields,
-    "fields spellings",
+    "_fields spellings flat flat_keys flat_values",
     EARLY,
 )
 kind("object", Group(Record, fields=_FIELDS), lambda reader: Record({}, {}))
