@@ -31,6 +31,7 @@ TITLES = {
     "building": "Building at run time",
     "bridges": "Bridges to the outside world",
     "drawing": "Drawing",
+    "claims": "Stories and claims",
     "forms": "The $ forms",
     "distributions": "Distributions",
     "maths": "Maths",

@@ -52,12 +52,17 @@ def model_file(name: str) -> Path:
     return found or Path(name)
 
 
-def open_model(name: str, allow: Sequence[Path] | None, dialect: str | None = None) -> Model:
-    """Loads a model, and prints its warnings."""
+def load_model(name: str, allow: Sequence[Path] | None, dialect: str | None = None) -> Model:
     path = model_file(name)
     model = sojourn.load(path, allow=allow or (), dialect=dialect)
     if path != Path(name):
         model.name = path.name
+    return model
+
+
+def open_model(name: str, allow: Sequence[Path] | None, dialect: str | None = None) -> Model:
+    """Loads a model, and prints its warnings."""
+    model = load_model(name, allow, dialect)
     notes = [one for one in model.check() if one.severity == "warning"]
     if not sojourn.COMPILED:
         hint = "install Sojourn again on a machine with a C compiler; in a checkout, `uv run` rebuilds it"

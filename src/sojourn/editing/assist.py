@@ -7,9 +7,11 @@ come from the model: escape it for wherever it is shown.
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from sojourn.audit.static.survey import static_diagnostics
 from sojourn.editing.cursor import Cursor, locate, name_around
 from sojourn.editing.includes import entry_points, includes, path_of
 from sojourn.editing.meanings import Category, Meaning, field_at, field_help, meanings
@@ -70,7 +72,9 @@ def diagnostics(program: Program) -> list[Problem]:
     entries = entry_points(program)
     top = Span(program.source, 0, len(program.source.lines[0]))
     problems = []
-    for one in program.check():
+    # The audit's findings are all warnings here: such a model can be played, which is the way to see its fault.
+    findings = [replace(one, severity="warning") for one in static_diagnostics(program)]
+    for one in program.check() + findings:
         span, origin = one.span or top, None
         if span.source is not program.source:
             span, origin = entries.get(span.source, top), span

@@ -197,6 +197,13 @@ def figure_grids(data: Mapping[str, Any]) -> Iterator[Grid]:
         yield _figures("Crossings", {"count": "Count", "last": "Latest at"}, data["crossings"])
     if data.get("bridges"):
         yield from _bridges(data["bridges"])
+    if data.get("claims"):
+        verdicts = {1: "held", 0: "FAILED" if data["stop"] else "not yet", None: "never tested"}
+        rows = [
+            [str(one.get("line", name)), verdicts[one["held"]], one.get("text", "")]
+            for name, one in data["claims"].items()
+        ]
+        yield _grid("Claims", ["Line", "Verdict", "Claim"], rows, (1, 2))
     if data["savevalues"]:
         yield _grid(
             "Savevalues",

@@ -36,6 +36,7 @@ class Result:
         self.systems = Names(data.get("systems", {}))
         self.crossings = Names(data.get("crossings", {}))
         self.bridges = Names(data.get("bridges", {}))
+        self.claims = Names(data.get("claims", {}))
         self.entities: dict[str, int] = data["entities"]
         self.blocks: list[dict[str, Any]] = data["blocks"]
         self.log: list[dict[str, Any]] = data.get("log", [])

@@ -26,7 +26,7 @@ from sojourn.snapshots.saving import BUILT
 from sojourn.snapshots.tables import Reader, kind_of
 
 # Parts that the model makes for itself, which a summary would only puzzle with.
-_UNSUNG = ("space", "waking")
+_UNSUNG = ("space", "waking", "claim")
 _RELEASABLE: dict[str, Callable[[str, float], Resource]] = {
     "queue": Queuer,
     "facility": Facility,

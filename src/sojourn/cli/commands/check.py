@@ -18,17 +18,21 @@ def check(
     dialect: options.Dialect = None,
 ) -> None:
     """Check models for errors, without running them."""
-    failed = False
+    from sojourn.audit.static.survey import static_diagnostics
+
+    status = 0
     for name in models:
         try:
-            diagnostics = sojourn.load(options.model_file(name), allow=allow or (), dialect=dialect).check()
+            model = sojourn.load(options.model_file(name), allow=allow or (), dialect=dialect)
+            diagnostics, findings = model.check(), static_diagnostics(model)
         except ModelError as error:
-            diagnostics = error.diagnostics
-        print_diagnostics(diagnostics)
+            diagnostics, findings = error.diagnostics, []
+        print_diagnostics(diagnostics + findings)
         if any(diagnostic.severity == "error" for diagnostic in diagnostics):
-            failed = True
+            status = 2
+        elif any(finding.severity == "error" for finding in findings):
+            status = max(status, 1)
         else:
-            count = len(diagnostics)
+            count = len(diagnostics) + len(findings)
             print(f"{printable(name)}: no errors" + (f", {count} warning{'s' * (count > 1)}" if count else ""))
-    if failed:
-        raise typer.Exit(2)
+    raise typer.Exit(status)

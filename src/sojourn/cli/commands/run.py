@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import sojourn
-from sojourn.cli import keeping, living, options, progress, studies
+from sojourn.cli import claims, keeping, living, options, progress, studies
 from sojourn.errors import ModelError, printable
 
 
@@ -83,6 +83,7 @@ def run(
                 **shared,
             )
         studies.conclude(found, as_json, csv, report, runs_csv)
+        claims.judge_replications(found)
         return
     chosen = twin.settings(seed=seed, until=until, warmup=cut, start=start, params=params, replication=replication or 0)
     opened = kept.for_a_run(opened, twin, forecast=replication is not None)
@@ -106,3 +107,4 @@ def run(
     kept.conclude()
     if result.stop == "interrupted":
         raise typer.Exit(progress.INTERRUPTED)
+    claims.judge_run(running)

@@ -78,7 +78,7 @@ def work(model: Model, task: Sequence[tuple[Plan, Sequence[int]]], between_slice
             try:
                 with closing(plan.begin(model, number)) as run:
                     if plan.periods is None:
-                        whole.add(number, _figures(run, between_slices))
+                        whole.add(number, figures_of(run, between_slices))
                     else:
                         sliced.append(by_period(run, number, plan.periods, between_slices))
             except NotShipped:
@@ -100,7 +100,7 @@ def _failure(plan: Plan, number: int, error: Exception) -> Failure:
     return Failure(plan.seed, number, message, f"error: {message}")
 
 
-def _figures(run: Run, between_slices: BetweenSlices) -> dict[str, Any]:
+def figures_of(run: Run, between_slices: BetweenSlices) -> dict[str, Any]:
     """The result, with the length of each queue after the warm-up: its growth is judged from that."""
     before = None
     if run.warmup:

@@ -1,0 +1,122 @@
+"""Seeds faults into the examples, one at a time, and counts how many the audit finds: python -m benchmarks.mutation"""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations
+from pathlib import Path
+from typing import NamedTuple
+
+from sojourn.audit.auditing import audit
+from sojourn.errors import RunError, Span
+from sojourn.examples import all_examples
+from sojourn.language.binding import Statement
+from sojourn.language.program import Program
+from sojourn.language.syntax import Comparison, Node, walk
+from sojourn.loading import read_program
+
+DROPPED = ("RELEASE", "LEAVE", "DEPART", "EXIT", "WAKE", "WAITCHECK", "UNLOCK", "STOCKIN")
+OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+TIMES = ("interval", "time", "PATIENCE", "AFTER", "REPAIR")
+CLAIMS = ("ASSERT", "INVARIANT", "EXPECT")
+STRUCTURAL = ("drop", "swap")
+KINDS = {
+    "drop": "Drop a RELEASE, LEAVE, DEPART, EXIT, WAKE, WAITCHECK, UNLOCK or STOCKIN",
+    "swap": "Swap two SEIZEs or ENTERs",
+    "flip": "Flip a comparison",
+    "rate": "Double or halve a time between arrivals, of service, of patience, to failure or of repair",
+    "walk": "Double or halve a walk: an ADVANCE with TO whose time reads no INITIAL",
+}
+Edit = tuple[Span, str]
+
+
+class Mutant(NamedTuple):
+    kind: str
+    edits: tuple[Edit, ...]
+
+    def __str__(self) -> str:
+        span, text = self.edits[0]
+        return f"{Path(span.source.name).name}:{span.line}: {span.text} -> {text or 'nothing'}"
+
+
+def _flips(statement: Statement, written: Node) -> Iterator[Mutant]:
+    for node in walk(written):
+        if isinstance(node, Comparison) and len(node.operators) == 1:
+            left, right = (statement.span_of(side).text for side in node.arguments)
+            yield Mutant("flip", ((statement.span_of(node), f"{left} {OPPOSITES[node.operators[0]]} {right}"),))
+
+
+def mutants(program: Program) -> Iterator[Mutant]:
+    """Every one, not a sample. A file that is included several times is changed once, for all."""
+    statements = list({str(one.span): one for one in program.statements if one.spec.verb not in CLAIMS}.values())
+    for first, second in combinations([one for one in statements if one.spec.verb in ("SEIZE", "ENTER")], 2):
+        yield Mutant("swap", ((first.span, second.span.text), (second.span, first.span.text)))
+    for statement in statements:
+        if statement.spec.verb in DROPPED:
+            yield Mutant("drop", ((statement.span, ""),))
+        for field, node in statement.written():
+            if field.name != "EQUATIONS":
+                yield from _flips(statement, node)
+            if field.name in TIMES:
+                span = statement.span_of(node)
+                kind = "walk" if "TO" in statement.nodes and "X$" not in span.text else "rate"
+                yield from (Mutant(kind, ((span, f"({span.text}) * {factor}"),)) for factor in (2, 0.5))
+
+
+def edited(example: Path, program: Program, edits: list[Edit]) -> Program:
+    texts: dict[Path, str] = {}
+    for span, text in sorted(dict(edits).items(), key=lambda edit: -edit[0].start):
+        path = (example.parent / span.source.name).resolve()
+        whole = texts.get(path, span.source.text)
+        texts[path] = whole[: span.start] + text + "\n" * span.text.count("\n") + whole[span.end :]
+    return read_program(texts.pop(example.resolve(), program.source.text), str(example), example, unsaved=texts)
+
+
+def outcome(program: Program) -> object:
+    try:
+        return {key: part for key, part in program.run().data.items() if key not in ("blocks", "claims")}
+    except RunError:
+        return None
+
+
+def study(example: Path, seeds: int) -> Iterator[tuple[Mutant, str]]:
+    """Each mutant that counts, with what found it, or "" if nothing did."""
+    program = read_program(example.read_text("utf-8"), str(example), example)
+    unclaimed = list({str(one.span): (one.span, "") for one in program.statements if one.spec.verb in CLAIMS}.values())
+    sound, results = {(one.code, str(one.span)) for one in audit(program, seeds=seeds).findings}, outcome(program)
+    for mutant in mutants(program):
+        changed = edited(example, program, [*mutant.edits, *unclaimed])
+        assert not changed.errors, f"{mutant}: {changed.errors[0]}"
+        if mutant.kind in STRUCTURAL:
+            for runs, means in ((0, "text"), (seeds, "runs")):
+                findings = audit(changed, seeds=runs).findings
+                if any(one.severity != "note" and (one.code, str(one.span)) not in sound for one in findings):
+                    yield mutant, means
+                    break
+            else:
+                yield mutant, ""
+        elif outcome(changed) != results:
+            codes = {one.code for one in audit(edited(example, program, [*mutant.edits]), seeds=seeds).findings}
+            yield mutant, "claims" if "claim-failed" in codes else "runs" if "run-failed" in codes else ""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="examples; all if left out")
+    parser.add_argument("--seeds", type=int, default=10)
+    asked = parser.parse_args()
+    counts: Counter[tuple[str, str]] = Counter()
+    for example in all_examples():
+        if example.suffix == ".gpp" and (example.stem in asked.names or not asked.names):
+            for mutant, means in study(example, asked.seeds):
+                counts[mutant.kind, means] += 1
+                if not means:
+                    print(f"missed ({mutant.kind}) {mutant}", flush=True)
+    print("\n| Fault | Mutants | From the text | By a claim | From the runs | Missed |\n|---|--:|--:|--:|--:|--:|")
+    for kind, label in KINDS.items():
+        row = [counts[kind, means] for means in ("text", "claims", "runs", "")]
+        print(f"| {label} | {sum(row)} | {' | '.join(map(str, row))} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Checks that a model, its story and its execution agree. `sojourn.audit.auditing.audit` does all of it."""

@@ -1,0 +1,1 @@
+"""The audit as a reader gets it."""

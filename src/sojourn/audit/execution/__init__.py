@@ -1,0 +1,1 @@
+"""What can be found by running a model with several seeds."""

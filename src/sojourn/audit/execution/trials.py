@@ -1,0 +1,130 @@
+"""The runs of an audit. Each can be repeated by `sojourn run` or the studio with its seed."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from typing import Any, NamedTuple
+
+from sojourn.blocks.claims import claims_of
+from sojourn.engine.watching import Watcher
+from sojourn.errors import Diagnostic, Fault, RunError, Span
+from sojourn.experiments.runs.replication import figures_of
+from sojourn.experiments.sample import Collector, Sample
+from sojourn.running.failures import failure
+from sojourn.running.model import Model
+from sojourn.running.run import Run
+
+
+class Conditions(NamedTuple):
+    """What all the runs share."""
+
+    model: Model
+    until: float | None
+    warmup: float | None
+    start: float | None
+    params: Mapping[str, object]
+    between_slices: Callable[[Run], None] | None = None
+
+    def begin(self, seed: int, watchers: Sequence[Watcher] = ()) -> Run:
+        """A run that goes on when a claim fails."""
+        run = self.model.start(
+            seed=seed, until=self.until, warmup=self.warmup, start=self.start, params=self.params, watchers=watchers
+        )
+        for claim in claims_of(run.sim):
+            claim.on_failure = lambda fault: None
+        return run
+
+
+class Incident(NamedTuple):
+    """A claim or a run that failed. `entity` is None if no one entity did it."""
+
+    seed: int
+    time: float
+    entity: int | None
+    diagnostic: Diagnostic
+
+    @classmethod
+    def of(cls, seed: int, error: RunError) -> Incident:
+        return cls(seed, error.time, next(iter(error.entities), None), error.diagnostic)
+
+
+class Waiter(NamedTuple):
+    entity: int
+    waited: float
+    span: Span | None
+
+
+class Trial:
+    """What is kept of one run. `figures` is None if it failed."""
+
+    def __init__(self, conditions: Conditions, seed: int, prepare: Callable[[Run], None] | None = None) -> None:
+        self.seed = seed
+        self.figures: dict[str, Any] | None = None
+        self.crash: Incident | None = None
+        # By the claim's name, its first failure.
+        self.violations: dict[str, Incident] = {}
+        # By the block's identity, the warm-up included.
+        self.entries: Counter[str] = Counter()
+        self.inside_after_warmup = 0
+        with closing(conditions.begin(seed)) as run:
+            self.warmup = run.warmup
+            self.claims = claims_of(run.sim)
+            for claim in self.claims:
+                claim.on_failure = partial(self._note, run, claim.name)
+            if prepare is not None:
+                prepare(run)
+            try:
+                self._complete(run, conditions.between_slices)
+            except RunError as error:
+                self.crash = Incident.of(seed, error)
+            self._count(run)
+            self.oldest = _oldest_waiters(run)
+            self.blocks = run.sim.blocks
+            self.spans = {component.name: component.span for component in run.sim.components.values()}
+
+    def _note(self, run: Run, name: str, fault: Fault) -> None:
+        self.violations[name] = Incident.of(self.seed, failure(run.sim, fault))
+
+    def _count(self, run: Run) -> None:
+        for block in run.sim.blocks:
+            self.entries[block.identity] += block.entries
+
+    def _complete(self, run: Run, between_slices: Callable[[Run], None] | None) -> None:
+        if run.warmup:
+            # The warm-up's end clears the counts, so its last instant is run here, ahead of that.
+            run.complete(between_slices, math.nextafter(run.warmup, 0))
+            run.warming = False
+            run.complete(between_slices, run.warmup)
+            run.warming = True
+            if run.stop is not None:
+                raise RunError(Diagnostic("the run ended before its warm-up was over"), run.sim.now)
+            self._count(run)
+            self.inside_after_warmup = run.result(details=False).entities["inside"]
+        self.figures = figures_of(run, between_slices)
+        for claim in self.claims:
+            if claim.verb == "EXPECT" and (fault := claim.unmet(run.sim)):
+                self._note(run, claim.name, fault)
+
+
+def _oldest_waiters(run: Run) -> dict[str, Waiter]:
+    """By resource. A virtual entity that waits is most often a server with nothing to do."""
+    oldest: dict[str, Waiter] = {}
+    for entity in run.sim.population.alive():
+        resource, request = entity.awaited(), entity.request
+        if resource is not None and request is not None and not (entity.virtual or resource.is_ride):
+            waiter = Waiter(entity.id, run.sim.now - request.since, entity.block.present_span())
+            if resource.name not in oldest or waiter.waited > oldest[resource.name].waited:
+                oldest[resource.name] = waiter
+    return oldest
+
+
+def sample_of(trials: Sequence[Trial]) -> Sample:
+    collector = Collector()
+    for number, trial in enumerate(trials):
+        if trial.figures is not None:
+            collector.add(number, trial.figures)
+    return collector.sample()

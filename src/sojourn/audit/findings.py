@@ -1,0 +1,87 @@
+"""What an audit finds. The codes are stable: scripts may rely on them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+from sojourn.errors import Diagnostic, Span
+
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+# How to mend each, where the finding has nothing more particular to say.
+MENDS = {
+    "never-released": "give it back on every path, or write RELEASE.all before the end",
+    "not-held": "take it first on every path that leads here, or check the name",
+    "opposite-order": "take resources in the same order everywhere, or together: SEIZE [a,b]",
+    "never-checked": "add a WAITCHECK where what it reads changes, or declare it with AUTO:1",
+    "never-woken": "add a WAKE or a PICKUP, or give the REST a PATIENCE",
+    "never-sent": "add a SEND, or give the RECEIVE a PATIENCE",
+    "never-unlocked": "add an UNLOCK, unless it is meant to close for good",
+    "never-restarted": "add a BELT.start, unless it is meant to stop for good",
+    "never-refilled": "add a STOCKIN, unless it is meant to run out",
+    "unreachable": "remove it, or lead entities to it",
+    "unreachable-case": "put narrower cases before wider ones",
+    "unreachable-state": "add a transition to it, and a STATE block that sends its input",
+    "unknown-input": "add a transition for it, or check its spelling",
+    "read-before-set": "ASSIGN it first",
+    "similar-place": "correct the name, or declare the place with POSITION",
+    "negative-delay": "use max(0, ...), or a distribution such as LOGNORMAL or TRUNCNORMAL",
+    "overload": "add capacity or lower the load, unless the queue is meant to grow",
+    "language": "see the language reference",
+    "not-run": "give --until T, or add RUN {UNTIL:T}",
+    "run-failed": "run it with that seed to see the failure",
+    "never-executed": "run for longer, or check the condition that leads here",
+    "one-way-branch": "check the condition, or remove the test",
+    "entities-lost": "this is a fault of Sojourn or of Python code that extends the model: please report it",
+    "littles-law": "run for longer, or judge this queue by its length and not by its mean wait",
+    "growing-queue": "add capacity or lower the load; until then its waits only tell how long the run was",
+    "starved": "check the priorities and whatever should free them",
+    "bottleneck": "capacity added here is the likeliest to help",
+    "tie-order": "say who goes first, with PRIORITY or ADVANCE 0",
+    "claim-failed": "mend the model, or the claim if that is wrong",
+    "claim-undecided": "use more runs, or longer ones",
+    "claim-unexercised": "run for longer, or move the claim to where entities pass",
+}
+
+
+class Finding(NamedTuple):
+    code: str
+    severity: Severity
+    span: Span | None
+    message: str
+    hint: str = ""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def mend(self) -> str:
+        return self.hint or MENDS[self.code]
+
+    def diagnostic(self) -> Diagnostic:
+        severity: Literal["error", "warning"] = "error" if self.severity == "error" else "warning"
+        return Diagnostic(f"{self.message} [{self.code}]", self.span, self.mend, severity, self.notes)
+
+    def plain(self) -> dict[str, Any]:
+        said = {"message": self.message, "mend": self.mend, "notes": list(self.notes)}
+        return {"code": self.code, "severity": self.severity} | location(self.span) | said
+
+
+def location(span: Span | None) -> dict[str, Any]:
+    return {"file": span and span.source.name, "line": span and span.line}
+
+
+def position(span: Span | None) -> tuple[str, int]:
+    return (span.source.name, span.start) if span else ("", 0)
+
+
+def one_line(span: Span | None) -> str:
+    return " ".join(span.text[:300].split()) if span else ""
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """The gravest first. A file that is included several times has each of its findings once."""
+    once: dict[object, Finding] = {}
+    for one in findings:
+        once.setdefault((one.code, str(one.span), one.message), one)
+    return sorted(once.values(), key=lambda one: (SEVERITIES.index(one.severity), position(one.span)))

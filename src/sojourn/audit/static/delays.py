@@ -1,0 +1,27 @@
+"""Times that can come out below zero, which would end the run with an error."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sojourn.audit.findings import Finding
+from sojourn.audit.static.outline import Outline
+from sojourn.audit.static.quantities import Quantities
+
+_TIMES = {"time", "spread", "interval", "first", "delay", "PATIENCE", "INTERVAL", "FIRST", "AFTER", "REPAIR"}
+_TIMES |= {"LOAD", "UNLOAD", "DELAY", "FOR"}
+
+
+def negative_delays(outline: Outline, quantities: Quantities) -> Iterator[Finding]:
+    for statement in outline.live(*outline.by_verb):
+        for field, node in statement.nodes.items():
+            time = quantities.of(statement, node) if field in _TIMES else None
+            if time is None or time.low >= 0:
+                continue
+            span = statement.span_of(node)
+            if time.high < 0:
+                # An INITIAL may be tested before it is used, or be there to be replaced.
+                is_sure = quantities.of(statement, node, settable=False) is not None
+                yield Finding("negative-delay", "error" if is_sure else "warning", span, "this time is negative")
+            else:
+                yield Finding("negative-delay", "warning", span, "this time can be negative, which would fail the run")

@@ -1,0 +1,221 @@
+"""A sound program's shape: its sections, where entities can go, and what its names may mean."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from sojourn.blocks.control import Branch
+from sojourn.engine.block import Block
+from sojourn.engine.procedure import Procedure
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import fold
+from sojourn.expressions.references import find_key
+from sojourn.language import kinds
+from sojourn.language.binding import Context, Statement
+from sojourn.language.program import Program
+from sojourn.language.symbols import fixed_start
+from sojourn.language.syntax import ArrayLiteral, Group, Node, Text, static_name, walk
+
+# The options whose procedure is run by an entity that is already under way.
+INTERLUDES = ("ON_LOAD", "BEFORE_UNLOAD", "RUN")
+_GROUPS = ("pool", "fleet", "vehicle")
+
+
+class Name(NamedTuple):
+    """A component as a statement names it. One that is worked out has a `start`, and its own text as its `key`."""
+
+    key: str
+    kind: str = ""
+    start: str | None = None
+
+    def may_be(self, other: Name) -> bool:
+        if self.key == other.key:
+            return True
+        # A pool can be taken by its own name and given back by a member's.
+        if self.kind in _GROUPS or other.kind in _GROUPS:
+            return not {self.kind, other.kind} & {"storage", "queue", "conveyor"}
+        if self.start is not None and other.start is not None:
+            return self.start in other.start or other.start in self.start
+        return (self.start is not None and self.start in other.key) or (
+            other.start is not None and other.start in self.key
+        )
+
+
+class Names:
+    """A set of names that is quick to ask whether any of them may be a given one."""
+
+    def __init__(self, names: Iterable[Name]) -> None:
+        self.all = set(names)
+        self.vague = [name for name in self.all if name.start is not None or name.kind in _GROUPS]
+
+    def __contains__(self, name: Name) -> bool:
+        exact = name.start is None and name.kind not in _GROUPS
+        return name in self.all or any(map(name.may_be, self.vague if exact else self.all))
+
+
+def bare(node: Node) -> Node:
+    while isinstance(node, Group):
+        node = node.inner
+    return node
+
+
+def is_patient(statement: Statement) -> bool:
+    return "PATIENCE" in statement.nodes or "DEADLINE" in statement.nodes
+
+
+class Outline:
+    def __init__(self, program: Program, sim: Simulation) -> None:
+        self.program = program
+        self.symbols = program.symbols
+        self.sim = sim
+        # Each GENERATE or PROCEDURE with its blocks, and the IFs, SWITCHes and loops that each block is in.
+        self.sections: dict[Statement, list[Statement]] = {}
+        self.nesting: dict[Statement, tuple[Statement, ...]] = {}
+        self._divide()
+        self.by_verb: dict[str, list[Statement]] = defaultdict(list)
+        for statement in program.statements:
+            self.by_verb[statement.spec.verb].append(statement)
+        by_identity = {statement.identity: statement for statement in self.nesting}
+        self.statement_of = {block: by_identity[block.identity] for block in (*sim.blocks, *sim.procedures.values())}
+        self.block_of = {statement: block for block, statement in self.statement_of.items()}
+        self.following = {block: self._following(block) for block in self.statement_of}
+        self.callees = {
+            block: self._procedures(statement, statement.nodes["procedure"])
+            for block, statement in self.statement_of.items()
+            if statement.spec.verb == "CALL"
+        }
+        self._names: dict[Statement, list[Name]] = {}
+
+    def _divide(self) -> None:
+        current: dict[Context, tuple[list[Statement], list[Statement]]] = {}
+        for statement in self.program.statements:
+            role = statement.spec.role
+            if role in ("source", "procedure"):
+                current[statement.context] = (self.sections.setdefault(statement, []), [])
+                self.nesting[statement] = ()
+            elif statement.spec.is_block:
+                body, around = current[statement.context]
+                body.append(statement)
+                if role == "closes" and around:
+                    around.pop()
+                self.nesting[statement] = tuple(around)
+                if role == "opens":
+                    around.append(statement)
+
+    def _following(self, block: Block) -> list[Block]:
+        """Within its section, without the parts of a statement and the ways that a constant condition closes."""
+        if self.statement_of[block].spec.verb == "USE" or not isinstance(block, Branch):
+            calls = self.statement_of[block].spec.verb in ("CALL", "TRANSPORT", "INTERRUPT")
+            ways = [block.next] if calls else list(block.successors())
+        else:
+            fixed = block.condition.constant
+            ways = [block.next, block.otherwise] if fixed != fixed else [block.next if fixed else block.otherwise]
+        found = []
+        for way in ways:
+            while way is not None and way.part_of is not None:
+                way = way.next
+            if way is not None:
+                found.append(way)
+        return found
+
+    def _procedures(self, statement: Statement, node: Node) -> list[Procedure]:
+        """Those that the node may name."""
+        procedures = self.sim.procedures
+        name = static_name(node)
+        if name is not None:
+            key = find_key(name, statement.context.chain, procedures)
+            return [procedures[key]] if key else []
+        start = fixed_start(node)
+        ending = re.search(r"\)([\w.]*)$", node.value) if isinstance(node, Text) else None
+        end = fold(ending[1]) if ending else ""
+        return [procedure for key, procedure in procedures.items() if start in key and key.endswith(end)]
+
+    def launched(self, statement: Statement) -> Iterator[tuple[str, Procedure]]:
+        """The procedures that it may have run other than by CALL, each with the field that names it."""
+        if statement.spec.verb == "CALL":
+            return
+        for field, node in statement.written():
+            kind = field.kind
+            if isinstance(kind, kinds.Procedure) or isinstance(getattr(kind, "otherwise", None), kinds.Procedure):
+                yield from ((field.name, procedure) for procedure in self._procedures(statement, node))
+            elif field.name == "TRANSITIONS":
+                for part in walk(node):
+                    for key, value in zip(getattr(part, "keys", ()), getattr(part, "arguments", ()), strict=False):
+                        if key.name.upper() == "TRIGGER":
+                            yield from (("TRIGGER", procedure) for procedure in self._procedures(statement, value))
+
+    @cached_property
+    def launches(self) -> dict[Statement, list[tuple[str, Procedure]]]:
+        return {one: found for one in self.program.statements if (found := list(self.launched(one)))}
+
+    @cached_property
+    def generators(self) -> list[Block]:
+        return [self.block_of[head] for head in self.sections if head.spec.role == "source"]
+
+    def reach(self, starts: Iterable[Block]) -> set[Block]:
+        seen = set(starts)
+        pending = list(seen)
+        while pending:
+            block = pending.pop()
+            launched = [procedure for _, procedure in self.launches.get(self.statement_of[block], ())]
+            for other in (*self.following[block], *self.callees.get(block, ()), *launched):
+                if other not in seen:
+                    seen.add(other)
+                    pending.append(other)
+        return seen
+
+    @cached_property
+    def reachable(self) -> set[Block]:
+        triggered = [one for by, found in self.launches.items() if not by.spec.is_block for _, one in found]
+        return self.reach([*self.generators, *triggered])
+
+    @cached_property
+    def interludes(self) -> set[Block]:
+        """The blocks that an entity may execute in the middle of another."""
+        return self.reach(one for found in self.launches.values() for field, one in found if field in INTERLUDES)
+
+    def live(self, *verbs: str) -> list[Statement]:
+        """The commands with these verbs, and the blocks that an entity can reach."""
+        return [
+            statement
+            for verb in verbs
+            for statement in self.by_verb.get(verb, ())
+            if not statement.spec.is_block or self.block_of.get(statement) in self.reachable
+        ]
+
+    @cached_property
+    def cancels(self) -> bool:
+        """Whether an entity may be ended from outside, wherever it is."""
+        return bool(self.live("CANCEL")) or any("ATTACHED" in one.nodes for one in self.live("SPAWN", "TIMEOUT"))
+
+    def name(self, statement: Statement, node: Node) -> Name:
+        written = static_name(node)
+        if written is None:
+            return Name(fold(statement.context.prefix + statement.span_of(node).text), "", fixed_start(node))
+        key = find_key(written, statement.context.chain, self.symbols.components)
+        # What is not declared is made during the run, in any context.
+        return Name(key, self.symbols.components[key].kind) if key else Name(fold(written), "", fold(written))
+
+    def subjects(self, statement: Statement) -> list[Name]:
+        """What its first operand, or its RESOURCE, names."""
+        if statement not in self._names:
+            operands = statement.spec.operands
+            node = statement.nodes.get(operands[0].name if operands else "RESOURCE")
+            nodes = node.arguments if isinstance(node, ArrayLiteral) else [] if node is None else [node]
+            self._names[statement] = [self.name(statement, one) for one in nodes]
+        return self._names[statement]
+
+    def named_by(self, *verbs: str) -> Names:
+        return Names(name for statement in self.live(*verbs) for name in self.subjects(statement))
+
+    def title(self, name: Name, statement: Statement) -> str:
+        symbol = self.symbols.components.get(name.key)
+        return symbol.name if symbol else statement.span_of(statement.nodes[statement.spec.operands[0].name]).text
+
+    def declaration(self, name: Name) -> Statement | None:
+        symbol = self.symbols.components.get(name.key)
+        return symbol.statement if symbol else None

@@ -1,0 +1,88 @@
+"""Parameters that are read where no path has set them yet."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from sojourn.audit.findings import Finding
+from sojourn.audit.static.outline import Outline
+from sojourn.blocks.control import Return
+from sojourn.engine.block import Block
+from sojourn.engine.values import fold
+from sojourn.language import kinds
+from sojourn.language.binding import Statement
+from sojourn.language.syntax import Dollar, Node, split_path, static_name, walk
+
+_ALL = -1
+
+
+def _root(node: Node) -> str:
+    return fold(static_name(split_path(node)[0]) or "")
+
+
+def _writes(statement: Statement) -> Iterator[str]:
+    for field, node in statement.written():
+        if isinstance(field.kind, kinds.Parameter | kinds.Target) and field.kind.describe == "parameter":
+            yield _root(node)
+
+
+def early_reads(outline: Outline) -> Iterator[Finding]:
+    """Sets of parameters are integers, with a bit for each."""
+    if outline.symbols.has_rows:
+        return
+    writes = {block: list(_writes(statement)) for block, statement in outline.statement_of.items()}
+    # What the engine or another entity sets could be set at any time.
+    others = {"ok", "entity", *(key.rpartition(".")[2] for key in outline.symbols.returning)}
+    others |= {fold(name) for statement in outline.program.statements for name in statement.spec.sets}
+    for block, names in writes.items():
+        if "id" in outline.statement_of[block].nodes or block in outline.interludes:
+            others.update(names)
+    followed = {name for names in writes.values() for name in names} - others
+    bits = {name: 1 << at for at, name in enumerate(followed)}
+    before = _possibly_set(outline, {block: sum(bits.get(one, 0) for one in set(own)) for block, own in writes.items()})
+    for block, known in before.items():
+        statement = outline.statement_of[block]
+        # In a WHERE, and in the options of what is being built, P$ is some other entity's.
+        if "$" not in statement.span.text or statement.spec.is_new:
+            continue
+        for node in (node for field, whole in statement.written() if field.name != "WHERE" for node in walk(whole)):
+            if isinstance(node, Dollar) and node.form == "P" and len(node.arguments) == 1:
+                name = _root(node.arguments[0])
+                if bits.get(name, 0) & ~known and name not in writes[block]:
+                    symbol = outline.symbols.parameters[name]
+                    message = f"P${symbol.name} is always 0 here: no path sets it first"
+                    hint = f"it is set at line {symbol.span.line}; set it before this" if symbol.span else ""
+                    yield Finding("read-before-set", "warning", statement.span_of(node), message, hint)
+
+
+def _possibly_set(outline: Outline, writes: dict[Block, int]) -> dict[Block, int]:
+    onward: dict[Block, list[Block]] = {block: list(following) for block, following in outline.following.items()}
+    resumptions: dict[Block, list[Block]] = defaultdict(list)
+    for call, procedures in outline.callees.items():
+        onward[call] += procedures
+        for procedure in procedures:
+            resumptions[procedure] += outline.following[call]
+    for head, body in outline.sections.items():
+        for block in (outline.block_of.get(statement) for statement in body):
+            if isinstance(block, Return):
+                onward[block] += resumptions[outline.block_of[head]]
+    before = dict.fromkeys(outline.generators, 0)
+    for statement, launched in outline.launches.items():
+        for _, procedure in launched:
+            if statement.spec.verb in ("SPAWN", "TIMEOUT"):
+                onward[outline.block_of[statement]].append(procedure)
+            else:
+                before[procedure] = _ALL
+    for statement in outline.live("UNBATCH", "GENERATE"):
+        if statement.spec.verb == "UNBATCH" or "SOURCE" in statement.nodes:
+            writes[outline.block_of[statement]] = _ALL
+    pending = list(before)
+    while pending:
+        block = pending.pop()
+        after = before[block] | writes[block]
+        for other in onward[block]:
+            if other not in before or after & ~before[other]:
+                before[other] = before.get(other, 0) | after
+                pending.append(other)
+    return before

@@ -1,0 +1,61 @@
+"""All the findings from the text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import closing
+
+from sojourn.audit.findings import Finding, in_order
+from sojourn.audit.static import unreachable
+from sojourn.audit.static.counterparts import missing_counterparts
+from sojourn.audit.static.delays import negative_delays
+from sojourn.audit.static.holding import Holdings
+from sojourn.audit.static.ordering import opposite_orders
+from sojourn.audit.static.outline import Outline
+from sojourn.audit.static.parameters import early_reads
+from sojourn.audit.static.places import similar_places
+from sojourn.audit.static.quantities import Quantities
+from sojourn.audit.static.traffic import Traffic
+from sojourn.errors import Diagnostic, ModelError
+from sojourn.language import limits
+from sojourn.language.program import Program
+from sojourn.running.model import DEFAULT_SEED, Model
+
+
+class Survey:
+    """Raises ModelError for a program that cannot be run."""
+
+    def __init__(self, program: Program, params: Mapping[str, object] | None = None) -> None:
+        with closing(program.assemble(DEFAULT_SEED, 0, params or {})) as setup:
+            self.outline = Outline(program, setup.sim)
+        self.quantities = Quantities(self.outline)
+        self.traffic = Traffic(self.outline, self.quantities)
+
+    def findings(self) -> list[Finding]:
+        outline = self.outline
+        holdings = Holdings(outline)
+        return in_order(
+            [
+                *holdings.findings(),
+                *opposite_orders(outline, holdings.nested_waits()),
+                *missing_counterparts(outline),
+                *unreachable.unreachable_blocks(outline),
+                *unreachable.unreachable_cases(outline, self.quantities),
+                *unreachable.unreachable_states(outline),
+                *early_reads(outline),
+                *similar_places(outline),
+                *negative_delays(outline, self.quantities),
+                *self.traffic.overloads(),
+            ]
+        )
+
+
+def static_diagnostics(model: Model) -> list[Diagnostic]:
+    """What to show beside `model.check()`. Nothing for a model that has errors, or that is not GPSS-Plus."""
+    if not isinstance(model, Program) or model.errors:
+        return []
+    try:
+        survey = Survey(model)
+    except ModelError:
+        return []
+    return [finding.diagnostic() for finding in survey.findings()[: limits.ERRORS_SHOWN]]

@@ -1,0 +1,94 @@
+"""Blocks, cases and states that no entity can come to."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from sojourn.audit.findings import Finding
+from sojourn.audit.static.outline import Name, Outline
+from sojourn.audit.static.quantities import Quantities
+from sojourn.blocks.control import Case, Return, Switch
+from sojourn.blocks.flow import Terminate
+from sojourn.engine.values import fold
+from sojourn.errors import did_you_mean
+from sojourn.expressions.basic import Constant
+from sojourn.expressions.logic import RELATIONS, numbers_relate
+from sojourn.language.syntax import static_name
+from sojourn.resources.state_machine import StateMachine
+
+_CASES_COMPARED = 200
+
+
+def unreachable_blocks(outline: Outline) -> Iterator[Finding]:
+    for head, body in outline.sections.items():
+        start = outline.block_of[head]
+        if start not in outline.reachable:
+            # A library may well offer more than this model uses.
+            if head.span.source is outline.program.source:
+                yield Finding("unreachable", "warning", head.span, f"nothing runs the procedure {start.name}")
+            continue
+        reached = True
+        for statement in body:
+            block = outline.block_of.get(statement)
+            # The form asks for a closing statement even where nobody can come.
+            if block is None or statement.spec.role == "closes" or isinstance(block, Terminate | Return):
+                continue
+            if reached and block not in outline.reachable:
+                yield Finding("unreachable", "warning", statement.span, f"no entity can reach this {block.verb}")
+            reached = block in outline.reachable
+
+
+def unreachable_cases(outline: Outline, quantities: Quantities) -> Iterator[Finding]:
+    for statement in outline.live("SWITCH"):
+        switch = outline.block_of[statement]
+        cases: list[Case] = []
+        case = switch.next_case if isinstance(switch, Switch) else None
+        while case is not None and len(cases) < _CASES_COMPARED:
+            cases.append(case)
+            case = case.next_case
+        # Between two limits every value fares alike, so the limits and their neighbours stand for all.
+        limits = [case.operand.constant for case in cases if not math.isnan(case.operand.constant)]
+        left = {math.nextafter(limit, way) for limit in limits for way in (-math.inf, limit, math.inf)}
+        value = quantities.of(statement, statement.nodes["value"], settable=False)
+        if value is not None and value.law == "uniform":
+            left = {one for one in (*left, value.low) if value.low <= one < value.high}
+        texts = set()
+        for case in cases:
+            operand = case.operand
+            if not math.isnan(operand.constant):
+                matched = {one for one in left if numbers_relate(case.relation, one, operand.constant)}
+                left -= matched
+                is_dead = not matched and case.relation != RELATIONS["!="]
+            elif isinstance(operand, Constant) and isinstance(operand.fixed, str):
+                is_dead = (case.relation, operand.fixed) in texts
+                texts.add((case.relation, operand.fixed))
+            else:
+                continue
+            if is_dead:
+                message = "no value is left for this CASE to match"
+                yield Finding("unreachable-case", "warning", case.span, message)
+
+
+def unreachable_states(outline: Outline) -> Iterator[Finding]:
+    senders = outline.live("STATE")
+    for key, machine in outline.sim.components.items():
+        if not isinstance(machine, StateMachine):
+            continue
+        sent: set[str] = set()
+        for statement in senders:
+            (name,) = outline.subjects(statement)
+            signal = static_name(statement.nodes["input"])
+            if name.may_be(Name(key, "fsm")):
+                sent.update(machine.by_input if signal is None else [fold(signal)])
+            if name.key == key and signal and fold(signal) not in machine.by_input:
+                message = f"{machine.name} has no transition for the input {signal}"
+                hint = did_you_mean(signal, machine.by_input)
+                yield Finding("unknown-input", "warning", statement.span, message, hint)
+        transitions = [one for signal in sent for one in machine.by_input.get(signal, ())]
+        reached = {machine.initial}
+        while more := {one.target for one in transitions if one.source is None or one.source in reached} - reached:
+            reached |= more
+        if missed := [state for state in machine.states.values() if state not in reached]:
+            message = f"{machine.name} can never be in the state{'s' * (len(missed) > 1)} {', '.join(missed)}"
+            yield Finding("unreachable-state", "warning", machine.span, message)

@@ -1,0 +1,158 @@
+"""What a model claims about itself: ASSERT, INVARIANT and EXPECT."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Final, final
+
+from mypy_extensions import i64
+
+from sojourn.engine.block import Block, Expression
+from sojourn.engine.component import Component
+from sojourn.engine.decimals import add
+from sojourn.engine.entity import Entity
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import as_text, number_text
+from sojourn.engine.watching import Watcher
+from sojourn.errors import Fault
+
+
+@final
+class Claim(Component):
+    """`wording` is the author's text as written, and `text` gives it with its `$` forms filled in."""
+
+    def __init__(self, name: str, verb: str, condition: Expression, text: Expression, wording: str) -> None:
+        super().__init__(name, "claim", "claims")
+        self.verb: Final = verb
+        self.condition: Final = condition
+        self.text: Final = text
+        self.wording: Final = wording
+        # The sides of its comparisons, as written, whose values explain a failure.
+        self.sides: list[tuple[str, Expression]] = []
+        # If it says only that some values are below others: each pair, the lesser first.
+        self.bounds: list[tuple[Expression, Expression]] = []
+        self.checks: i64 = 0
+        self.failures: i64 = 0
+        # An audit lets the run go on after a failure, and is told of the first.
+        self.on_failure: Any = None
+
+    def violation(self, sim: Simulation, entity: Entity) -> Fault:
+        notes: list[str] = []
+        text = self.wording
+        try:
+            text = as_text(self.text.value(sim, entity))
+            for written, side in self.sides:
+                value = side.value(sim, entity)
+                notes.append(f"{written} is {number_text(value) if isinstance(value, float) else as_text(value)}")
+        except Fault:
+            # What the condition never evaluated, behind an AND or an OR, may have no value.
+            pass
+        return Fault(f"{self.verb} failed: {text}", "mend the model, or the claim if that is wrong", self.span, notes)
+
+    def fail(self, sim: Simulation, entity: Entity, culprit: i64) -> None:
+        self.failures += 1
+        if self.on_failure is not None and self.failures > 1:
+            return
+        fault = self.violation(sim, entity)
+        if entity is sim.nobody:
+            fault.notes += (f"entity {culprit} made it false",) if culprit > 0 else ()
+            fault.entities = (int(culprit),) if culprit > 0 else ()
+            sim.active = sim.nobody
+        if self.on_failure is None:
+            raise fault
+        self.on_failure(fault)
+
+    def unmet(self, sim: Simulation) -> Fault | None:
+        """For an EXPECT: why it does not hold now."""
+        try:
+            return None if self.condition.test(sim, sim.nobody) else self.violation(sim, sim.nobody)
+        except Fault as fault:
+            return Fault(f"EXPECT failed: {self.wording}", fault.hint, self.span, [fault.message])
+
+    def figures(self, sim: Simulation) -> dict[str, Any]:
+        if self.verb != "EXPECT":
+            return {"held": int(self.failures == 0) if self.checks > 0 else None}
+        margins: list[float | None] = []
+        for lesser, greater in self.bounds:
+            try:
+                margins.append(greater.number(sim, sim.nobody) - lesser.number(sim, sim.nobody))
+            except Fault:
+                margins.append(None)
+        return {"held": int(self.unmet(sim) is None), "margins": margins}
+
+    def details(self, sim: Simulation) -> dict[str, Any]:
+        line = None if self.span is None else self.span.line
+        return {"verb": self.verb, "line": line, "text": self.wording}
+
+
+@final
+class Assert(Block):
+    def __init__(self, claim: Claim) -> None:
+        super().__init__()
+        self.claim: Final = claim
+
+    def run(self, sim: Simulation, entity: Entity) -> Block | None:
+        claim = self.claim
+        claim.checks += 1
+        if not claim.condition.test(sim, entity):
+            claim.fail(sim, entity, entity.id)
+        return self.next
+
+
+@final
+class Invariant(Watcher):
+    """An event is over once the entities that it woke have moved too. Until then the claim may be false."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim: Final = claim
+        self.mover: i64 = 0
+        self.culprit: i64 = 0
+
+    def entering(self, sim: Simulation, entity: Entity, block: Block) -> None:
+        self.mover = entity.id
+
+    def settled(self, sim: Simulation) -> None:
+        claim = self.claim
+        sim.blame = claim.span
+        holds = claim.condition.test(sim, sim.nobody)
+        sim.blame = None
+        if holds:
+            self.culprit = 0
+        elif self.culprit == 0:
+            self.culprit = self.mover
+        self.mover = 0
+        if sim.ready == 0:
+            claim.checks += 1
+            if not holds:
+                claim.fail(sim, sim.nobody, self.culprit)
+
+
+@final
+class MeasuredTime(Expression):
+    def number(self, sim: Simulation, entity: Entity) -> float:
+        return add(sim.now, -sim.measured_from)
+
+    def value(self, sim: Simulation, entity: Entity) -> object:
+        return self.number(sim, entity)
+
+
+@final
+class Sigmas(Expression):
+    """By Anscombe's square root, which gives a Poisson count a deviation near 1 whether it is small or large."""
+
+    def __init__(self, count: Expression, expected: Expression) -> None:
+        super().__init__()
+        self.count: Final = count
+        self.expected: Final = expected
+
+    def number(self, sim: Simulation, entity: Entity) -> float:
+        count = max(0.0, self.count.number(sim, entity))
+        expected = max(0.0, self.expected.number(sim, entity))
+        return 2.0 * abs(math.sqrt(count + 0.375) - math.sqrt(expected + 0.375))
+
+    def value(self, sim: Simulation, entity: Entity) -> object:
+        return self.number(sim, entity)
+
+
+def claims_of(sim: Simulation) -> list[Claim]:
+    return [component for component in sim.components.values() if isinstance(component, Claim)]

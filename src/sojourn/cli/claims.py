@@ -1,0 +1,34 @@
+"""Ends `sojourn run` with the status 1 if an EXPECT is not met."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from sojourn.cli.output import print_diagnostics
+from sojourn.errors import Diagnostic
+
+if TYPE_CHECKING:
+    from sojourn.experiments.replications import Replications
+    from sojourn.running.run import Run
+
+
+def _conclude(diagnostics: list[Diagnostic]) -> None:
+    print_diagnostics(diagnostics)
+    if any(one.severity == "error" for one in diagnostics):
+        raise typer.Exit(1)
+
+
+def judge_run(run: Run) -> None:
+    from sojourn.blocks.claims import claims_of
+
+    faults = filter(None, (claim.unmet(run.sim) for claim in claims_of(run.sim) if claim.verb == "EXPECT"))
+    _conclude([Diagnostic(fault.message, fault.span, fault.hint, notes=fault.notes) for fault in faults])
+
+
+def judge_replications(found: Replications) -> None:
+    if any(trail[0] == "claims" for trail in found.sample.columns.trails):
+        from sojourn.audit.expectations import unmet_in
+
+        _conclude([finding.diagnostic() for finding in unmet_in(found)])

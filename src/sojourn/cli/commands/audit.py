@@ -1,0 +1,65 @@
+"""`sojourn audit`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sojourn.cli import options, progress
+
+if TYPE_CHECKING:
+    from sojourn.running.run import Run
+
+
+def audit(
+    model: options.ModelPath,
+    seeds: Annotated[int, typer.Option(metavar="N", help="How many runs; 0 examines only the text.")] = 10,
+    seed: Annotated[int, typer.Option(metavar="N", help="The seed of the first run; the others count up.")] = 1,
+    until: options.Until = None,
+    warmup: options.Warmup = None,
+    start: options.Start = None,
+    settings: options.Settings = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the dossier as JSON.")] = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="Also write the dossier: .md, .json, or else HTML."),
+    ] = None,
+    allow: options.Allow = None,
+    dialect: options.Dialect = None,
+) -> None:
+    """Check that a model, its story and its runs agree. Errors make the exit status 1."""
+    from sojourn.audit import auditing
+
+    options.check_report(report, model)
+    params = options.parse_settings(settings)
+    opened = options.load_model(model, allow, dialect)
+    with progress.progress_bar() as show:
+
+        def between_slices(run: Run) -> None:
+            show(run.progress, f"seed {run.sim.streams.seed}")
+
+        found = auditing.audit(
+            opened,
+            seeds=seeds,
+            seed=seed,
+            until=until,
+            warmup=warmup,
+            start=start,
+            params=params,
+            between_slices=between_slices,
+        )
+    if as_json:
+        print(found.to_json())
+    else:
+        from rich.console import Console
+
+        from sojourn.audit.dossier.terminal import print_audit
+
+        print_audit(Console(), found.data, found.findings)
+    if report is not None:
+        writers = {".md": found.to_markdown, ".markdown": found.to_markdown, ".json": found.to_json}
+        report.write_text(writers.get(report.suffix.lower(), found.to_html)(), "utf-8")
+    if not found.passed:
+        raise typer.Exit(1)
