@@ -121,7 +121,7 @@ def test_check_goes_through_every_file(shop):
     wrong = shop.with_name("wrong.gpp")
     wrong.write_text(SHOP.replace("X$work", "X$wrok"))
     done = call("check", wrong, shop.with_name("missing.gpp"), shop.parent, shop)
-    assert (done.returncode, done.stdout) == (2, f"{shop}: no errors\n")
+    assert (done.returncode, done.stdout) == (2, f"{shop}: no errors, 1 warning\n")
     for words in (f"{wrong}:9:13: error:", "no such file", "this is a folder"):
         assert words in done.stderr
     assert call("check", shop).returncode == 0

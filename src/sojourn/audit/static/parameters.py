@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -77,12 +78,15 @@ def _possibly_set(outline: Outline, writes: dict[Block, int]) -> dict[Block, int
     for statement in outline.live("UNBATCH", "GENERATE"):
         if statement.spec.verb == "UNBATCH" or "SOURCE" in statement.nodes:
             writes[outline.block_of[statement]] = _ALL
-    pending = list(before)
+    # In the order of the text, so that both arms of an IF are done before what follows it.
+    blocks = [outline.block_of[one] for one in outline.nesting if one in outline.block_of]
+    order = {block: at for at, block in enumerate(blocks)}
+    pending = sorted(order[block] for block in before)
     while pending:
-        block = pending.pop()
+        block = blocks[heapq.heappop(pending)]
         after = before[block] | writes[block]
         for other in onward[block]:
             if other not in before or after & ~before[other]:
                 before[other] = before.get(other, 0) | after
-                pending.append(other)
+                heapq.heappush(pending, order[other])
     return before
