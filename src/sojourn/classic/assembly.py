@@ -13,6 +13,7 @@ from sojourn.classic import blocks, commands
 from sojourn.classic.commands import Command
 from sojourn.classic.data_streams import DataStreams
 from sojourn.classic.kernel.integration import Integrator
+from sojourn.classic.kernel.moving import Generate
 from sojourn.classic.kernel.naming import Name
 from sojourn.classic.kernel.operators import Text
 from sojourn.classic.kernel.procedures import Routine
@@ -148,6 +149,9 @@ class Assembler:
             place = f"block {fold(step.name)}" if step.name else f"/{step.verb}/{near}"
             ranks[place] += 1
             step.identity = f"{place}#{ranks[place]}"
+            if isinstance(step, Generate):
+                step.origin.identity = f"{step.identity}/part#1"
+                self.setup.parts.append(step.origin)
 
     def _undefined(self) -> list[Name]:
         translator = self.translator

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from itertools import count, pairwise
+from typing import NamedTuple, TypeVar, cast
 
 from sojourn.classic import blocks, pictures
 from sojourn.classic.kernel.attributes import Attribute, Named, RandomNumber, Savevalue
@@ -41,6 +41,9 @@ class Command(NamedTuple):
     def verb(self) -> str:
         return self.statement.verb
 
+    def terminations(self) -> float:
+        return cast(float, self.action())
+
 
 def _now(sim: Simulation, expression: Expression) -> float:
     return expression.number(sim, sim.nobody)
@@ -60,6 +63,11 @@ def _subject(a: Operands, kind: str, variety: str = "") -> Ref:
     ref = a.translator.ref(a.label, kind, variety)
     a.assembler.defined.add((kind, ref.name))
     return ref
+
+
+def _note_definition(a: Operands, kind: str, expression: Expression) -> None:
+    keys = (f"{kind} {fold(a.label.text)}#{rank}" for rank in count(1))
+    a.world.definitions[next(key for key in keys if key not in a.world.definitions)] = expression
 
 
 def _equ(a: Operands) -> Action:
@@ -92,12 +100,14 @@ def _table(a: Operands) -> Action:
     if a.word("A") in ("IA", "RT") and a.world.is_h:
         raise a.fault("A", f"a table in {a.word('A')} mode is not supported")
     argument = None if queue else a.maybe_number("A")
+    if argument is not None:
+        _note_definition(a, "table", argument)
     first, width, classes = a.number("B"), a.number("C"), a.number("D")
 
     def define() -> None:
         table = _defined(sim, ref, Classes, Classes)
-        count = counted(_now(sim, classes), "the number of classes", 1)
-        table.define(sim, argument, _now(sim, first), _now(sim, width), count)
+        size = counted(_now(sim, classes), "the number of classes", 1)
+        table.define(sim, argument, _now(sim, first), _now(sim, width), size)
         for other in a.translator.shelf("queue").parts.values():
             if isinstance(other, Queue) and table in other.tables:
                 other.tables.remove(table)
@@ -110,6 +120,7 @@ def _table(a: Operands) -> Action:
 
 def _formula(a: Operands, kind: str, expression: Expression) -> Action:
     ref = _subject(a, kind)
+    _note_definition(a, kind, expression)
 
     def define() -> None:
         _defined(a.sim, ref, Formula, lambda name: Formula(name, expression)).expression = expression
@@ -207,8 +218,8 @@ def _integrate(a: Operands) -> Action:
 
 def _start(a: Operands) -> Action:
     a.keyword("B", "NP")
-    count = a.number("A")
-    return lambda: float(counted(_now(a.sim, count), "the count of START", 1))
+    terminations = a.number("A")
+    return lambda: float(counted(_now(a.sim, terminations), "the count of START", 1))
 
 
 def _show(a: Operands) -> Action:

@@ -48,31 +48,31 @@ class DataStreams:
 
     def open(self, number: int, name: str) -> int:
         name = name.strip()
-        if number not in self.state["open"]:
+        if str(number) not in self.state["open"]:
             written = self.state["written"].get(fold(name))
             try:
                 lines = written["lines"] if written else self.access.read(self._path(name), _lines_of) if name else []
             except FileError as error:
                 raise Fault(str(error)) from None
-            self.state["open"][number] = {"name": name, "lines": list(lines), "at": 1, "changed": False}
+            self.state["open"][str(number)] = {"name": name, "lines": list(lines), "at": 1, "changed": False}
         return 0
 
     def close(self, number: int) -> int:
-        stream = self.state["open"].pop(number, None)
+        stream = self.state["open"].pop(str(number), None)
         if stream is not None and stream["changed"] and stream["name"]:
             self._written(stream["name"], stream["lines"])
         return _CLOSE_NOT_OPEN if stream is None else 0
 
     def read(self, number: int) -> str | None:
         """None at the end of the data."""
-        stream = self.state["open"].get(number)
+        stream = self.state["open"].get(str(number))
         if stream is None or stream["at"] > len(stream["lines"]):
             return None
         stream["at"] += 1
         return str(stream["lines"][stream["at"] - 2])
 
     def write(self, number: int, line: str, inserts: object = 1.0) -> int:
-        stream = self.state["open"].get(number)
+        stream = self.state["open"].get(str(number))
         if stream is None:
             return _WRITE_NOT_OPEN
         lines = stream["lines"]
@@ -85,7 +85,7 @@ class DataStreams:
 
     def seek(self, number: int, line: int) -> int:
         """Returns the position that it had."""
-        stream = self.state["open"].get(number, {"at": 0})
+        stream = self.state["open"].get(str(number), {"at": 0})
         before, stream["at"] = stream["at"], max(line, 1)
         return int(before)
 

@@ -110,5 +110,10 @@ def _prepare(script: Script) -> None:
     except RecursionError:
         raise ModelError.saying("variables call each other too deeply", "", script.sim.blame) from None
     script.sim.blame = None
+    world = script.world
+    world.first_later_command = world.command
+    world.later_verbs = [command.verb for command in script.commands[world.command :]]
+    for name in world.names.values():
+        name.defined_as = name.get(script.sim)
     # Each START sets its own count when its turn comes.
     script.start = 1.0 if any(command.verb == "START" for command in script.commands) else None

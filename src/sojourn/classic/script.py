@@ -86,6 +86,10 @@ class ClassicRun(Run):
     setup: Script
 
     def __init__(self, setup: Script, name: str, dialect: str, **settings: float | None) -> None:
+        if setup.world.starts and setup.start:
+            # It has been woken from a snapshot, perhaps with another count in the START that is under way.
+            latest = setup.commands[setup.world.command - 1]
+            setup.start = latest.terminations() if latest.verb == "START" else setup.world.count
         super().__init__(setup, name, dialect, **settings)
         self.given_start = None if settings["start"] is None else self.start
 
@@ -122,9 +126,7 @@ class ClassicRun(Run):
         sim, world = self.sim, self.setup.world
         world.report_due = command is None or len(command.statement.operands) < 2 or not command.statement.operands[1]
         if command is not None:
-            count = command.action()
-            assert isinstance(count, float)
-            self.start = sim.terminations_left = self.given_start or count
+            self.start = world.count = sim.terminations_left = self.given_start or command.terminations()
             world.command += 1
         world.starts += 1
         world.wiped = sim.blame = None

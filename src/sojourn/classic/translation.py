@@ -10,7 +10,7 @@ from sojourn.classic.data_streams import DataStreams
 from sojourn.classic.kernel import attributes, parts
 from sojourn.classic.kernel.attributes import Cell, Element, Named, Parameter, Savevalue
 from sojourn.classic.kernel.formulas import Evaluation
-from sojourn.classic.kernel.naming import Name, Ref, Shelf
+from sojourn.classic.kernel.naming import Name, Ref, Shelf, shelf_of
 from sojourn.classic.kernel.operators import Connective, LibraryCall, Relation, Remainder, Text, Truncate
 from sojourn.classic.kernel.procedures import Invocation, Routine, Temporary
 from sojourn.classic.kernel.step import Place
@@ -106,10 +106,7 @@ class Translator:
 
     def shelf(self, kind: str, variety: str = "") -> Shelf:
         variety = variety if len(variety) == 2 and variety != self.usual.get(kind, variety) else ""
-        key = f"{kind} {variety}".strip()
-        if key not in self.world.shelves:
-            self.world.shelves[key] = Shelf(self.world, kind, variety)
-        return self.world.shelves[key]
+        return shelf_of(self.world, kind, variety)
 
     def _bare_name(self, node: Node) -> Name | None:
         if node.kind == "name" and fold(node.text) not in self.temporaries and not node.text.startswith("&"):

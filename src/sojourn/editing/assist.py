@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from sojourn.audit.static.survey import static_diagnostics
+from sojourn.classic.model import ClassicModel
 from sojourn.editing.cursor import Cursor, locate, name_around
 from sojourn.editing.includes import entry_points, includes, path_of
 from sojourn.editing.meanings import Category, Meaning, field_at, field_help, meanings
@@ -68,12 +69,13 @@ class Definition(NamedTuple):
     path: Path | None
 
 
-def diagnostics(program: Program) -> list[Problem]:
-    entries = entry_points(program)
+def diagnostics(program: Program | ClassicModel) -> list[Problem]:
+    entries = entry_points(program) if isinstance(program, Program) else {}
     top = Span(program.source, 0, len(program.source.lines[0]))
     problems = []
     # The audit's findings are all warnings here: such a model can be played, which is the way to see its fault.
-    findings = [replace(one, severity="warning") for one in static_diagnostics(program)]
+    audited = static_diagnostics(program) if isinstance(program, Program) else []
+    findings = [replace(one, severity="warning") for one in audited]
     for one in program.check() + findings:
         span, origin = one.span or top, None
         if span.source is not program.source:

@@ -33,7 +33,7 @@ class Resumed(Model):
 
     def __init__(self, model: Model, data: bytes, source: str, moves: Mapping[Any, int | str] = {}) -> None:
         self.model = require_text(model)
-        self.name, self.dialect = model.name, model.dialect
+        self.name, self.dialect, self.run_type = model.name, model.dialect, model.run_type
         self.data, self.source = data, source
         self.moves = {str(old).strip(): str(new).strip() for old, new in moves.items()}
         self.changes: list[str] = []

@@ -7,12 +7,13 @@ from collections.abc import Mapping
 
 from sojourn.blocks.holding import Queue, Release, Seize
 from sojourn.blocks.stepping import Stepping
+from sojourn.classic.kernel.transaction import Transaction
 from sojourn.engine.block import Block
 from sojourn.engine.component import Component
 from sojourn.engine.entity import READY, Entity
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import fold
-from sojourn.errors import Diagnostic, ModelError, did_you_mean
+from sojourn.errors import Diagnostic, Fault, ModelError, did_you_mean
 from sojourn.resources.conveyor import conveyor_under
 from sojourn.resources.space import find_space
 from sojourn.running.setup import Setup
@@ -191,6 +192,8 @@ def _unearned(start: Block, fresh: set[Component]) -> str:
 
 def send(sim: Simulation, entity: Entity, target: Block | None) -> None:
     """Ends its wait or delay, and has it enter the block; or cancels it."""
+    if isinstance(entity.request, Transaction):
+        raise Fault("a classic transaction can be moved only to a block with the same verb, and cannot be dropped")
     moving = entity is sim.active and sim.upcoming is not None
     if moving:
         sim.upcoming = target

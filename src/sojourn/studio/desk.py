@@ -6,18 +6,20 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import process_time
 from typing import Any, NamedTuple, TypeVar
 
+from sojourn.classic.model import ClassicModel
 from sojourn.editing import assist
 from sojourn.errors import Fault, ModelError, Span
 from sojourn.examples import all_examples, find_example, title_of
 from sojourn.files.errors import FileError
 from sojourn.language.catalogue import FUNCTIONS, STATEMENTS
 from sojourn.language.program import Program
-from sojourn.loading import read_program
+from sojourn.loading import read_model, read_program
 from sojourn.resources.space import find_space
 from sojourn.results.html.run_report import run_page
 from sojourn.studio import dragging
@@ -44,6 +46,7 @@ class Launch(NamedTuple):
     seed: int = 1
     settings: Mapping[str, Any] = {}
     allow: Sequence[Path] = ()
+    dialect: str | None = None
 
 
 def request(method: Method) -> Method:
@@ -95,9 +98,20 @@ class Desk:
             raise Fault(f"there is no example called {name}")
         return path
 
-    def _read(self, text: str) -> Program:
+    def _read(self, text: str) -> Program | ClassicModel:
         path = self._example(self.example) if self.example else self.workspace.path(self.file or "untitled.gpp")
-        return read_program(text, path.name, path, allow=self.launch.allow)
+        named = (self.file, self.example) == (self.launch.file, self.launch.example)
+        try:
+            return read_model(
+                text, path.name, path, allow=self.launch.allow, dialect=self.launch.dialect if named else None
+            )
+        except ModelError as undecided:
+            program = read_program(text, path.name, path, allow=self.launch.allow)
+            program.diagnostics = [
+                replace(one, span=one.span and one.span._replace(source=program.source))
+                for one in undecided.diagnostics
+            ]
+            return program
 
     @request
     def hello(self) -> Answer:
@@ -149,16 +163,18 @@ class Desk:
 
     @request
     def complete(self, text: str, offset: int) -> list[Answer]:
+        if not isinstance(self.program, Program):
+            return []
         return [one._asdict() for one in assist.completions(self.program, offset, text)[:_COMPLETIONS_SHOWN]]
 
     @request
     def hover(self, offset: int) -> Answer | None:
-        found = assist.hover(self.program, offset)
+        found = assist.hover(self.program, offset) if isinstance(self.program, Program) else None
         return found._asdict() if found else None
 
     @request
     def definition(self, offset: int) -> int | None:
-        found = assist.definition(self.program, offset)
+        found = assist.definition(self.program, offset) if isinstance(self.program, Program) else None
         return found.span.start if found and found.span.source is self.program.source else None
 
     @request

@@ -8,10 +8,11 @@ from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
 
+from sojourn.classic.container import is_container, read_model
 from sojourn.examples import files_of
 from sojourn.files.access import Access
 from sojourn.files.errors import FileError
-from sojourn.files.text import read_bytes, read_text
+from sojourn.files.text import read_bytes
 from sojourn.language.limits import FILE_BYTES
 
 SUFFIXES = (".gpp", ".gps", ".gpss", ".txt")
@@ -68,7 +69,7 @@ class Workspace:
     def read(self, name: str) -> tuple[str, str]:
         """The text and its version. A change between the two reads shows as a conflict, and never as a loss."""
         version = self.version(name)
-        return (read_text(self.path(name), FILE_BYTES) if version else ""), version
+        return (read_model(self.path(name), FILE_BYTES)[0] if version else ""), version
 
     def write(self, name: str, text: str, expected: str) -> str:
         """Saves the text, if the file is still at the version that the user knows of. Returns the new version."""
@@ -76,6 +77,10 @@ class Workspace:
         if found and found != expected:
             happened = "has changed on disk since it was opened" if expected else "exists already"
             raise ChangedOnDisk(f"{name} {happened}", found)
+        if found and is_container(read_bytes(path, FILE_BYTES)):
+            raise FileError(
+                f"{name} has GPSS World's settings and fonts, which would be lost; save it under another name"
+            )
         if found and not os.access(path, os.W_OK):
             raise FileError(f"{name} is read-only; save it under another name")
         windows = bool(found) and b"\r\n" in path.read_bytes().replace(b"\0", b"")

@@ -59,7 +59,7 @@ class Facility(Equipment):
     def __init__(self, world: World, name: str, since: float) -> None:
         super().__init__(world, name, "facility", since, 1.0)
         self.owner: Transaction | None = None
-        self.pending: Final = Resource(name, "facility", since)
+        self.pending: Final = parts.Pending(name, "facility", since)
         self.interrupted: list[Transaction] = []
         # Those that FUNAVAIL let go on contending while it is unavailable.
         self.continuing: dict[Transaction, None] = {}

@@ -30,6 +30,8 @@ class Name(Variable):
         self.number = math.nan
         # Whether it may be given the next free number when it is read without having a value.
         self.names_something = False
+        # Its value before the first START.
+        self.defined_as: object = None
 
     def as_entity(self, world: World) -> float:
         if self.number == self.number:
@@ -97,18 +99,27 @@ class Shelf:
     def put(self, sim: Simulation, number: int, part: Subject) -> None:
         sim.count_part()
         self.parts[number] = part
+        # A facility and a storage share a section of the results, and so cannot share a name there.
         if isinstance(part, Variable):
-            sim.variables[self._key(part, fold(part.name) in sim.variables)] = part
-        elif isinstance(part, Component) and part.section == "resources":
-            sim.components[self._key(part, fold(part.name) in sim.components)] = part
+            if fold(part.name) in sim.variables:
+                part.name = f"{part.name} ({self.variety or self.kind} {number})"
+            sim.variables[fold(part.name)] = part
         elif isinstance(part, Component):
-            sim.components[f"{self.kind} {self.variety}{number}"] = part
+            for mark in (self.kind, f"{self.variety}{number}"):
+                if key_of(part) in sim.components:
+                    part.name = f"{part.name} ({mark})"
+            sim.components[key_of(part)] = part
 
-    def _key(self, part: Subject, taken: bool) -> str:
-        """Facilities and storages share a section of the results, and so cannot share a name there."""
-        if taken:
-            part.name = f"{part.name} ({self.variety or self.kind})"
-        return fold(part.name)
+
+def key_of(part: Component) -> str:
+    return fold(part.name if part.section == "resources" else f"{part.kind} {part.name}")
+
+
+def shelf_of(world: World, kind: str, variety: str) -> Shelf:
+    key = f"{kind} {variety}".strip()
+    if key not in world.shelves:
+        world.shelves[key] = Shelf(world, kind, variety)
+    return world.shelves[key]
 
 
 @final

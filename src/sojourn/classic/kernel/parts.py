@@ -68,6 +68,11 @@ class Slot(Subject):
 
 
 @final
+class Pending(Resource):
+    """A facility's chain of those who wait to preempt it in interrupt mode."""
+
+
+@final
 class Classes(Table, Measured):
     """A TABLE or QTABLE. A class includes its upper limit, and the first and last are open."""
 

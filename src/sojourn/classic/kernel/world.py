@@ -13,13 +13,13 @@ from mypy_extensions import i64
 from sojourn.classic.kernel.chance import Chance, HChance, IndependentChance, WorldChance
 from sojourn.classic.kernel.numbers import counted
 from sojourn.classic.kernel.transaction import Transaction, transaction_of
-from sojourn.engine.block import Block
+from sojourn.engine.block import Block, Expression
 from sojourn.engine.component import Component, Subject
 from sojourn.engine.entity import Entity
 from sojourn.engine.events import Event
 from sojourn.engine.resource import Resource
 from sojourn.engine.simulation import Simulation
-from sojourn.engine.streams import UNIFORM, Stream
+from sojourn.engine.streams import UNIFORM, Stream, Streams
 from sojourn.engine.values import number_text
 from sojourn.errors import Fault
 
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 FIRST_NUMBER: Final = 10000
 NESTING: Final = 100
+_ORIGINAL: Final = Streams(1, 0).key
 _H_SPACING: Final = 100000
 
 
@@ -48,6 +49,9 @@ class World(Component):
         self.shelves: dict[str, Shelf] = {}
         self.first_chance: Chance = _new_chance(sim, is_h, 1, 0)
         self.chances: dict[int, Chance] = {}
+        self.seeded_for = sim.streams.key
+        # The expression of each VARIABLE, FUNCTION and TABLE in the text, by a key that survives edits.
+        self.definitions: dict[str, Expression] = {}
         # The time at which the current events chain was last filled. The clock's retry chain hears of each.
         self.instant: float = 0.0
         self.clock: Final = Subject("clock")
@@ -60,10 +64,14 @@ class World(Component):
         self.temporaries: list[object] = []
         self.depth: i64 = 0
         self.statements_run: i64 = 0
-        # The next command; whether the generators have their first transactions; and the reports so far.
+        # The next command, and those that are left once the definitions at the top have been carried out.
         self.command: i64 = 0
-        self.primed = False
+        self.first_later_command: i64 = 0
+        self.later_verbs: list[str] = []
+        # How many STARTs there have been, the count of the latest, and whether the generators have been primed.
         self.starts: i64 = 0
+        self.count: float = 1.0
+        self.primed = False
         self.data_streams: dict[str, Any] = {}
         self.reports: list[dict[str, Any]] = []
         # Whether the START under way prints a report; and the figures that a later RESET or CLEAR wiped.
@@ -85,10 +93,13 @@ class World(Component):
 
     def seed(self, sim: Simulation, stream: int, state: int) -> None:
         """RMULT. A state of 0 is the stream's own."""
+        self.use(stream, _new_chance(sim, self.is_h, stream, state))
+
+    def use(self, stream: int, chance: Chance) -> None:
         if stream == 1:
-            self.first_chance = _new_chance(sim, self.is_h, stream, state)
+            self.first_chance = chance
         else:
-            self.chances[stream] = _new_chance(sim, self.is_h, stream, state)
+            self.chances[stream] = chance
 
     def step_at(self, number: float) -> Step:
         if not 1.0 <= number < float(len(self.steps) + 1):
@@ -255,7 +266,7 @@ class World(Component):
 
 def _new_chance(sim: Simulation, is_h: bool, stream: int, state: int) -> Chance:
     """The original program's numbers for the default seed's first replication, and independent ones otherwise."""
-    if sim.streams.seed != 1 or sim.streams.replication != 0:
+    if sim.streams.key != _ORIGINAL:
         return IndependentChance(Stream(sim.streams, f"RN{stream} {state}", UNIFORM))
     if is_h:
         return HChance(state or stream * _H_SPACING)

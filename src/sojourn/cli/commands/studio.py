@@ -34,6 +34,7 @@ def studio(
     seed: options.Seed = 1,
     settings: options.Settings = None,
     allow: options.Allow = None,
+    dialect: options.Dialect = None,
     live: living.IsLive = False,
     speed: living.Speed = None,
     record: living.Record = None,
@@ -70,7 +71,12 @@ def studio(
         from sojourn.studio.desk import Desk, Launch
         from sojourn.studio.server import serve
 
-        serve(Launch(workspace, file, example, seed, run_settings, allow or ()), listener, token, new_desk or Desk)
+        serve(
+            Launch(workspace, file, example, seed, run_settings, allow or (), dialect),
+            listener,
+            token,
+            new_desk or Desk,
+        )
 
 
 def _listener(port: int | None) -> socket.socket:

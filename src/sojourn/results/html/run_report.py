@@ -37,6 +37,7 @@ def run_sections(data: Mapping[str, Any]) -> list[Section]:
         Section("Distributions", [*histograms, *_omitted(len(tables) - _CHARTS_SHOWN)]),
         Section("Over time", [*series, *_omitted(len(plots) - _CHARTS_SHOWN)]),
         Section("Flow", [*layout.block_grids(data)]),
+        Section("Standard reports", [Code(report["text"]) for report in data.get("reports", [])[:_CHARTS_SHOWN]]),
         Section("Log", list(_log(data))),
     ]
 

@@ -38,7 +38,7 @@ def _hear(sim: Simulation, follower: Any) -> None:
 
 
 _BUCKETS = Group(sketch._Buckets, per_e_fold=NUMBER, first=WHOLE, cells=VECTOR)
-_TABLE = Group(
+TABLE = Group(
     Table,
     SUBJECT,
     tally=TALLY,
@@ -60,10 +60,10 @@ _TABLE = Group(
         lambda sim, table: dict(zip(table.limits, table.within, strict=True)), _put_within, "limits within"
     ),
 )
-component("table", _TABLE, lambda table: list(table.edges))
+component("table", TABLE, lambda table: list(table.edges))
 component(
     "following table",
-    Group(FollowingTable, _TABLE, current=NUMBER, since=NUMBER),
+    Group(FollowingTable, TABLE, current=NUMBER, since=NUMBER),
     lambda table: list(table.edges),
     edited=_hear,
 )
