@@ -19,9 +19,9 @@ from sojourn.connectors.secrets import Secrets
 from sojourn.connectors.state import restore_bridge, save_bridge
 from sojourn.connectors.topics import disjoint_cover
 from sojourn.examples import find_example
+from sojourn.running.calendar import seconds_per_unit
 from sojourn.twin import Live, replay, run_live
 from sojourn.twin.keeping import fetch_bytes, store_bytes
-from sojourn.twin.pacing import seconds_per_unit
 
 SAMPLES = Path(__file__).with_name("samples")
 TICKS = "RUN {UNIT:minutes, UNTIL:3}\nGENERATE 1\nSAVEVALUE.push at,wall()\nENDGENERATE\nINITIAL at,[]"
@@ -61,7 +61,7 @@ def test_a_model_that_cannot_keep_up_reports_its_lag_and_skips_nothing():
 @pytest.mark.parametrize("name", ["bank", "thermostat", "parcel_sorter"])
 def test_pacing_changes_no_result(name):
     model = sojourn.load(find_example(name))
-    unit = seconds_per_unit(model.start().setup.unit)
+    unit = seconds_per_unit(model.start().setup.unit, "be paced")
     paced = run_live(model, speed=unit * 200, until=40, warmup=10).data
     assert paced.pop("live")["seconds"] >= 0.2
     assert paced == model.run(until=40, warmup=10).data

@@ -5,29 +5,8 @@ from __future__ import annotations
 import math
 import time
 
-from sojourn.errors import ModelError, did_you_mean
-
-_SECONDS = {
-    **dict.fromkeys(("ms", "millisecond"), 0.001),
-    **dict.fromkeys(("s", "sec", "second"), 1.0),
-    **dict.fromkeys(("min", "minute"), 60.0),
-    **dict.fromkeys(("h", "hr", "hour"), 3600.0),
-    **dict.fromkeys(("d", "day"), 86_400.0),
-    "week": 604_800.0,
-}
-_UNITS = ["milliseconds", "seconds", "minutes", "hours", "days", "weeks"]
-
-
-def seconds_per_unit(unit: str | None) -> float:
-    if unit is None:
-        hint = f"add RUN {{UNIT:seconds}}; the units are {', '.join(_UNITS)}"
-        raise ModelError.saying("the model does not say what its unit of time is, so it cannot follow the clock", hint)
-    name = unit.strip().lower()
-    seconds = _SECONDS.get(name) or _SECONDS.get(name.removesuffix("s"))
-    if seconds is None:
-        hint = did_you_mean(name, _UNITS, f"the units are {', '.join(_UNITS)}")
-        raise ModelError.saying(f"the clock cannot be paced in {unit}", hint)
-    return seconds
+from sojourn.errors import Fault, ModelError
+from sojourn.running.calendar import seconds_per_unit
 
 
 class Pace:
@@ -37,7 +16,10 @@ class Pace:
         if not isinstance(speed, int | float) or not 1e-9 <= speed <= 1e15:
             raise ModelError.saying(f"the speed must be a number from 1e-9 to 1e15, not {speed!r}")
         self.speed = float(speed)
-        self.units_per_second = self.speed / seconds_per_unit(unit)
+        try:
+            self.units_per_second = self.speed / seconds_per_unit(unit, "follow the clock")
+        except Fault as fault:
+            raise ModelError.saying(fault.message, fault.hint) from None
         self._ticks_per_unit: float = 10.0 ** min(max(math.ceil(5 - math.log10(self.units_per_second)), 0), 15)
         self.lag = self.max_lag = 0.0
         self._area = 0.0

@@ -16,6 +16,7 @@ from sojourn.language.catalogue import Field, block
 from sojourn.language.statements.bridges import SOURCE, generator_of, makes_arrivals
 from sojourn.language.statements.common import spread_of
 from sojourn.resources.space import space_of
+from sojourn.running.calendar import on_the_clock
 
 SPREAD = Field("spread", kinds.NUMBER, "a further time, uniform from 0 to this; not the classic plus or minus")
 
@@ -59,7 +60,8 @@ def generate(a: Arguments) -> None:
     if "ROWS" in a:
         rows = a.value("ROWS", lambda rows: learn_columns(a.sim, rows))
         with a.blaming("TIME"):
-            source.use_rows(rows, a.text("TIME") if "TIME" in a else None)
+            column = a.text("TIME") if "TIME" in a else None
+            source.use_rows(on_the_clock(rows, column, a.assembler.setup.unit) if column else rows, column)
     setup = a.assembler.setup
     setup.can_move = True
     if makes_arrivals(a) and source.limit == math.inf and ("RATES" not in a or a.flag("REPEAT")):
