@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
-from numbers import Real
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -18,7 +16,7 @@ from sojourn.experiments.findings import Rows, StudyFindings
 from sojourn.experiments.formula import Formula
 from sojourn.experiments.measures import Measures
 from sojourn.experiments.precision import Precision, run_to_precision
-from sojourn.experiments.runs.periods import Periods, activity, check_count
+from sojourn.experiments.runs.periods import Periods, activity, check_count, periods_of
 from sojourn.experiments.runs.study import Runs, Settings, Study, whole_number
 from sojourn.experiments.sample import Sample, Samples, columns_of
 from sojourn.experiments.warmup import find_warmup
@@ -145,7 +143,7 @@ def replicate(
     count = replications if replications is not None else 1 if batches else DEFAULT_REPLICATIONS
     count = whole_number("replications", count, 1, limits.RUNS)
     most = whole_number("the most replications", max_replications, 2, limits.RUNS)
-    periods = _periods(period, cycle)
+    periods = None if period is None and cycle is None else periods_of(period, cycle)
     formulas = [Formula(text) for text in ([figures] if isinstance(figures, str) else figures)]
     study = Study(model, settings)
     measures = Measures(study, study.plan)
@@ -174,18 +172,6 @@ def replicate(
         order = in_periods.at("period", "number")
         found.periods = [Period(in_periods.rows(order == number)) for number in np.unique(order)]
     return found
-
-
-def _periods(period: float | None, cycle: float | None) -> Periods | None:
-    for name, length in (("period", period), ("cycle", cycle)):
-        if length is not None and not (isinstance(length, Real) and 0 < length < math.inf):
-            raise ModelError.saying(f"the {name} must be a positive length of time, not {length!r}")
-    if cycle is None:
-        return None if period is None else Periods(float(period))
-    if period is None or not math.isclose(cycle / period, round(cycle / period)):
-        hint = "for the hours of a day, in minutes: a period of 60 and a cycle of 1440"
-        raise ModelError.saying("a cycle must be a whole number of periods", hint)
-    return Periods(float(period), cycle=round(cycle / period))
 
 
 def _batches(study: Study, runs: Runs, origin: float, count: int) -> Sample:

@@ -1,97 +1,50 @@
-"""Ranks the distributions for some data, and gives the expression to paste into a model."""
+"""Turns a column of observations into text to paste into a model."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
-
-from sojourn.experiments.findings import Findings, Rows
-from sojourn.experiments.fitting.observations import Observations, doubts_about_order, observations
-from sojourn.experiments.sample import Floats
-
-if TYPE_CHECKING:
-    from sojourn.experiments.fitting.likelihood import Fitted
-    from sojourn.results.html import Page
-
-_FEW = 50
-_CHOICES = 40
-_EMPIRICAL_VALUES = 100
-
-
-class Fit(Findings):
-    """`candidates` are ranked. `best` is the first that fits; if none does, `expression` draws from the data."""
-
-    def __init__(self, observed: Observations, candidates: list[Fitted], step: float) -> None:
-        self.name, self.values, self.notes = observed
-        self.step = step
-        self.candidates = sorted(candidates, key=lambda one: one.bic)
-        self.best = next((one for one in self.candidates if one.fits), None)
-        self.expression = self.best.expression if self.best else _from_the_data(self.values)
-        self.warnings = doubts_about_order(self.values)
-        if self.best is None and candidates:
-            self.warnings.append("none of the distributions fits, so the expression draws from the data themselves")
-        if len(self.values) < _FEW:
-            self.warnings.append(f"{len(self.values)} values are too few to tell distributions apart with confidence")
-        if self.best is not None and not self.best.whole and step == 1:
-            self.notes.append(
-                "The values were taken for measurements, rounded. For counts, put round() round the expression."
-            )
-
-    def __repr__(self) -> str:
-        return f"<Fit of {self.name}: {self.expression[:80]}>"
-
-    @property
-    def data(self) -> dict[str, Any]:
-        values = self.values
-        about = {"column": self.name, "count": len(values), "mean": values.mean(), "std": values.std(ddof=1)}
-        about |= {"min": values.min(), "max": values.max(), "best": self.best and self.best.name}
-        return about | {
-            "expression": self.expression,
-            "warnings": self.warnings,
-            "notes": self.notes,
-            "candidates": self.rows(),
-        }
-
-    def rows(self) -> Rows:
-        """A row for each distribution, the best first."""
-        keys = ("expression", "bic", "p_value", "gap", "fits")
-        return [{"distribution": one.name} | {key: getattr(one, key) for key in keys} for one in self.candidates]
-
-    def page(self, *, for_terminal: bool = False) -> Page:
-        from sojourn.experiments.pages.fit import fit_page
-
-        return fit_page(self, for_terminal)
-
-
-def _from_the_data(values: Floats) -> str:
-    """Many values are cut into equal groups, each of which gives its mean: that keeps the mean of them all."""
-    distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) == 1:
-        return f"{distinct[0]:.15g}"
-    if len(distinct) <= _CHOICES:
-        return f"CHOICE([{','.join(f'{value:.10g}' for value in distinct)}],[{','.join(map(str, counts))}])"
-    groups = min(len(values), _EMPIRICAL_VALUES)
-    sums = np.interp(
-        np.linspace(0, len(values), groups + 1), np.cumsum([0, *counts]), np.cumsum([0, *distinct * counts])
-    )
-    digits = 4 - int(np.floor(np.log10(np.median(np.abs(distinct - np.median(distinct))))))
-    return f"EMPIRICAL([{','.join(f'{round(mean, digits):.12g}' for mean in np.diff(sums) * groups / len(values))}])"
+from sojourn.errors import ModelError
+from sojourn.experiments.fitting.columns import Columns
+from sojourn.experiments.fitting.distribution import Fit, distribution_of
+from sojourn.experiments.fitting.groups import Groups
+from sojourn.experiments.fitting.observations import FEWEST, gaps_between, measurements
+from sojourn.experiments.fitting.rates import Rates
 
 
 def fit(
-    data: Any, column: str | None = None, *, gaps: bool = False, sheet: str | None = None, decimal: str | None = None
-) -> Fit:
+    data: Any,
+    column: str | None = None,
+    *,
+    by: str | None = None,
+    gaps: bool = False,
+    period: float | None = None,
+    cycle: float | None = None,
+    unit: str = "minutes",
+    sheet: str | None = None,
+    decimal: str | None = None,
+) -> Fit | Groups | Rates:
     """Finds a distribution for observed values: a file, a data frame, or a sequence of numbers.
 
-    With `gaps`, they are times of arrival, and what is fitted is the time between them.
+    `by` names a column of classes, and fits each class by itself. For times of arrival, `gaps` fits the time between
+    them, and `period` finds the rate in each period of a `cycle`. Times are converted to `unit`.
     """
-    observed = observations(data, column, gaps, sheet, decimal)
-    if not observed.values.std() > 1e-13 * np.abs(observed.values).max():
-        return Fit(observed, [], 0.0)
-    from sojourn.experiments.fitting.families import families
-    from sojourn.experiments.fitting.likelihood import Tallied, fitted
-
-    tallied = Tallied(observed.values)
-    candidates = [fitted(family, tallied) for family in families(observed.values, tallied.step)]
-    return Fit(observed, [one for one in candidates if one is not None], tallied.step)
+    if period is None and cycle is not None:
+        raise ModelError.saying("a cycle needs a period", "for the hours of a day, in minutes: --period 60")
+    if (by is not None) + gaps + (period is not None) > 1:
+        raise ModelError.saying(
+            "--by, --gaps and --period do not go together", "fit the arrivals, and then the classes"
+        )
+    columns = Columns(data, sheet, decimal)
+    classes = None if by is None else columns.named(by)
+    chosen = columns.only(gaps or period is not None, classes) if column is None else columns.named(column)
+    count = len(chosen.filled) - gaps
+    if count < FEWEST:
+        raise chosen.error(f"a fit needs at least {FEWEST} values, and there are {max(count, 0)}")
+    if period is not None:
+        return Rates(chosen, period, cycle, unit)
+    if classes is not None:
+        return Groups(classes, chosen, unit)
+    if not gaps and not chosen.has_numbers:
+        return Groups(chosen, None, unit)
+    return distribution_of(gaps_between(chosen, unit) if gaps else measurements(chosen, unit))

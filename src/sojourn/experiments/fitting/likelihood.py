@@ -39,8 +39,8 @@ class Fitted(NamedTuple):
 
 
 def rounding_step(distinct: Floats) -> float:
-    """What the values are all multiples of, if that is a decimal or a sixtieth; otherwise 0."""
-    for scale in (1, 10, 60, 100, 1000, 10_000):
+    """What the values are all multiples of, if that is a decimal or a smaller unit of time; otherwise 0."""
+    for scale in (1, 10, 60, 100, 1000, 1440, 3600, 10_000, 60_000, 86_400):
         scaled = distinct * scale
         if np.abs(scaled).max() < 1e9 and np.abs(scaled - np.round(scaled)).max() < 1e-4 and np.ptp(scaled) > 0.5:
             return float(np.gcd.reduce(np.round(scaled).astype(np.int64))) / scale

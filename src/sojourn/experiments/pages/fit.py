@@ -1,4 +1,4 @@
-"""The page of a fit."""
+"""The pages of a distribution, and of one for each class."""
 
 from __future__ import annotations
 
@@ -17,30 +17,57 @@ from sojourn.results.html.axis import Axis
 from sojourn.results.layout import figure_text
 
 if TYPE_CHECKING:
-    from sojourn.experiments.fitting.fit import Fit
+    from sojourn.experiments.findings import Findings
+    from sojourn.experiments.fitting.distribution import Fit
+    from sojourn.experiments.fitting.groups import Groups
     from sojourn.experiments.fitting.likelihood import Fitted
 
 _QUANTILES = 200
 _BAR_WIDTH = 44
 
 
+def answering(found: Findings, text: str, sections: list[Section], for_terminal: bool) -> list[Section]:
+    """Adds the text to paste where it will be read: first on a page, and last in a terminal."""
+    doubts = [Notice(sentence(warning), "warning") for warning in found.warnings]
+    answer = Section("", [*doubts, Heading("To paste into a model"), Code(text)])
+    return [*sections, answer] if for_terminal else [answer, *sections]
+
+
 def fit_page(found: Fit, for_terminal: bool) -> Page:
     data = found.data
     figures = ", ".join(f"{name} {figure_text(data[name])}" for name in ("mean", "std", "min", "max"))
-    doubts = [Notice(sentence(text), "warning") for text in found.warnings]
-    answer: list[Part] = [Heading("To paste into a model"), Code(found.expression)]
-    sections = [Section("", [*doubts, *answer])]
-    if found.candidates:
-        shown = [found.best or found.candidates[0]]
-        shown += [] if for_terminal else [one for one in found.candidates if one is not shown[0]][:2]
-        plots = [
-            *_histogram(found, shown, for_terminal),
-            *(part for one in shown for part in _quantiles(found, one, for_terminal)),
-        ]
-        sections += [Section("Ranking", list(_ranking(found))), Section("Data and fit", plots)]
-    # In a terminal, the last lines are those that are read.
-    ordered = [*sections[1:], sections[0]] if for_terminal else sections
-    return Page(found.name, [f"{len(found.values):,} values: {figures}.", *found.notes], ordered, "Fit")
+    plots = list(_plots(found, for_terminal, 1 if for_terminal else 3))
+    sections = [Section("Ranking", list(_ranking(found))), Section("Data and fit", plots)] if plots else []
+    lead = [f"{len(found.values):,} values: {figures}.", *found.notes]
+    return Page(found.name, lead, answering(found, found.expression, sections, for_terminal), "Fit")
+
+
+def groups_page(found: Groups, for_terminal: bool) -> Page:
+    fitted = [one.fit for one in found.groups if one.fit]
+    rows = [
+        [one.name, f"{one.size:,}", f"{one.size / found.count:.1%}", *_summary(one.fit) * bool(fitted)]
+        for one in found.groups
+    ]
+    headings = ["Class", "Rows", "Share", *["Mean", "Std dev", "Distribution"] * bool(fitted)]
+    sections = [Section("", [grid("Classes", headings, rows, (0, 5))])]
+    if not for_terminal:
+        sections += [Section(one.name, list(_plots(one, for_terminal, 1))) for one in fitted]
+    lead = [f"{found.count:,} rows.", *found.notes]
+    return Page(found.name, lead, answering(found, found.blocks, sections, for_terminal), "Fit")
+
+
+def _summary(found: Fit | None) -> list[str]:
+    if found is None:
+        return ["–"] * 3
+    return [*(figure_text(found.data[key]) for key in ("mean", "std")), found.best.name if found.best else "the data"]
+
+
+def _plots(found: Fit, for_terminal: bool, count: int) -> Iterator[Part]:
+    shown = sorted(found.candidates, key=lambda one: one is not found.best)[:count]
+    if shown:
+        yield from _histogram(found, shown, for_terminal)
+    for one in shown:
+        yield from _quantiles(found, one, for_terminal)
 
 
 def _ranking(found: Fit) -> Iterator[Part]:
@@ -82,7 +109,8 @@ def _histogram(found: Fit, shown: list[Fitted], for_terminal: bool) -> Iterator[
         curves = [charts.Line(one.expression, middles, own.tolist()) for one, own in zip(shown, expected, strict=True)]
         yield charts.histogram("Histogram", edges.tolist(), shares.tolist(), x_label=found.name, curves=curves)
         return
-    labels = [f"{low:.10g} to {high:.10g}" for low, high in pairwise(edges)]
+    digits = 3 + math.ceil(math.log10(np.abs(edges).max() / (edges[1] - edges[0])))
+    labels = [f"{low:.{digits}g} to {high:.{digits}g}" for low, high in pairwise(edges)]
     scale, lines = _BAR_WIDTH / max(*shares, *expected[0]), []
     for label, share, due in zip(labels, shares, expected[0], strict=True):
         bar = list(f"{'█' * round(share * scale):<{_BAR_WIDTH + 1}}")

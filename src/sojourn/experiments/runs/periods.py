@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,16 @@ class Periods(NamedTuple):
 
     def start_of(self, period: int) -> float:
         return add(self.origin, add(0.0, self.length * period))
+
+
+def periods_of(period: float | None, cycle: float | None) -> Periods:
+    for name, length in (("period", period), ("cycle", cycle)):
+        if length is not None and not (isinstance(length, Real) and 0 < length < math.inf):
+            raise ModelError.saying(f"the {name} must be a positive length of time, not {length!r}")
+    if period is None or (cycle and not math.isclose(cycle / period, round(cycle / period))):
+        hint = "for the hours of a day, in minutes: a period of 60 and a cycle of 1440"
+        raise ModelError.saying("a cycle must be a whole number of periods", hint)
+    return Periods(float(period), cycle=round(cycle / period) if cycle else None)
 
 
 def check_count(periods: float) -> None:

@@ -1,0 +1,56 @@
+"""The page of the rates of arrival."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from sojourn.experiments.pages.common import counted, grid
+from sojourn.experiments.pages.fit import answering
+from sojourn.files.dates import clock_text
+from sojourn.results.html import Page, Part, Section, charts
+from sojourn.results.layout import figure_text
+from sojourn.running.calendar import DAY
+
+if TYPE_CHECKING:
+    from sojourn.experiments.fitting.rates import Rates
+
+_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_BAR_WIDTH = 24
+
+
+def rates_page(found: Rates, for_terminal: bool) -> Page:
+    days = round(len(found.rates) * found.period * (found.seconds or 0) / DAY, 6)
+    rows, period = found.rows(), found.period
+
+    def start(time: float) -> str:
+        if days not in (1, 7):
+            return f"{time:,.10g}"
+        day, seconds = divmod(round(time * (found.seconds or 0)), round(DAY))
+        return f"{_WEEKDAYS[day]} " * (days == 7) + clock_text(seconds)
+
+    cells = [
+        [
+            start(row["from"]),
+            f"{row['arrivals']:,}",
+            f"{row['rate'] * period:,.4g}",
+            f"{row['low'] * period:,.3g} to {row['high'] * period:,.3g}" if row["high"] > 0 else "–",
+            *["█" * round(_BAR_WIDTH * row["rate"] / (found.rates.max() or 1))] * for_terminal,
+        ]
+        for row in rows
+    ]
+    headings = ["From", "Arrivals", "Mean a period", "95% interval", *[""] * for_terminal]
+    middles = [row["from"] + period / 2 for row in rows]
+    means, lows, highs = ([row[key] * period for row in rows] for key in ("rate", "low", "high"))
+    parts: list[Part] = [
+        charts.series(
+            "Arrivals a period",
+            [charts.Line(found.name, middles, means, low=lows, high=highs)],
+            x_label="time",
+            caption="The mean in each period, and its 95% interval.",
+        ),
+        grid("Arrivals by period", headings, cells, (0, 4)),
+    ]
+    zero = {1.0: " Time 0 is midnight.", 7.0: " Time 0 is Monday's first moment."}.get(days, "")
+    lead = f"{counted(int(found.counts.sum()) + 2, 'arrival')}, in periods of {figure_text(period)}.{zero}"
+    sections = answering(found, found.expression, [Section("Rates", parts)], for_terminal)
+    return Page(found.name, [lead, *found.notes], sections, "Fit")
