@@ -1,4 +1,4 @@
-"""A classic run: its transactions and chains, its numbered entities, its random streams and its place in the commands."""
+"""A classic run: its transactions, chains, numbered entities and random streams, and its place in the commands."""
 
 from __future__ import annotations
 
