@@ -48,7 +48,7 @@ class Column(NamedTuple):
     def counts_the_rows(self) -> bool:
         return any(self.cells == list(range(first, first + len(self.cells))) for first in (0, 1))
 
-    def error(self, what: str, hint: str | None = None) -> ModelError:
+    def error(self, what: str, hint: str = "") -> ModelError:
         return ModelError.saying(f"{self.source}: {what}", hint)
 
 

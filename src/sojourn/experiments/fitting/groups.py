@@ -72,7 +72,7 @@ class Groups(Findings):
     @property
     def data(self) -> dict[str, Any]:
         about = {"column": self.name, "count": self.count, "expression": self.expression, "blocks": self.blocks}
-        groups = [row | {"fit": one.fit and one.fit.data} for row, one in zip(self.rows(), self.groups, strict=True)]
+        groups = [{**row, "fit": one.fit and one.fit.data} for row, one in zip(self.rows(), self.groups, strict=True)]
         return about | {"warnings": self.warnings, "notes": self.notes, "groups": groups}
 
     def rows(self) -> Rows:
