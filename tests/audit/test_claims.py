@@ -1,9 +1,11 @@
 import json
+import math
 
 import pytest
 from support import call, failure, refusal, run
 
 import sojourn
+from sojourn.audit import audit
 
 OVEN = """
 RUN {UNTIL:100}
@@ -91,3 +93,86 @@ def test_a_resumed_run_remembers_that_a_claim_was_tested(tmp_path):
     resumed = call("run", model, "--until", 55, "--resume", tmp_path / "saved", "--json")
     assert json.loads(resumed.stdout)["claims"]["ASSERT#1"]["held"] == 1
     assert "INVARIANT failed" in call("run", model, "--resume", tmp_path / "saved").stderr
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("MEASURED < 0 OR X$drawn < 0.8", "held"),
+        ("MEASURED == 1 OR X$drawn < 0.2", "failed"),
+        ("0.2 < X$drawn AND X$drawn < 0.5", "undecided"),
+        ("X$drawn < 0.5 OR X$drawn >= 0.5", "held"),
+        ("round(X$drawn - 0.4) == 0", "failed"),
+    ],
+)
+def test_each_alternative_of_an_expect_has_its_interval_and_an_equality_must_always_hold(claim, status):
+    model = sojourn.parse(f"EXPECT ({claim})\nGENERATE 0,0,0,1\nSAVEVALUE drawn,RANDOM\nTERMINATE")
+    assert audit(model, seeds=60).verdicts[0].status == status
+
+
+# It fills at 7 from 0, and at 400 it stops, or turns round and stops at 0.
+TANK = """
+RUN {UNTIL:1000}
+INITIAL flow,7
+DYNAMIC {NAME:tank, STATES:{level:0}, RATES:{level:X$flow}}
+"""
+TURNING = """
+CROSSING {NAME:full, EXPRESSION:(X$level - 400), DIRECTION:UP, TRIGGER:turn}
+CROSSING {NAME:dry, EXPRESSION:X$level, DIRECTION:DOWN, TRIGGER:halt}
+PROCEDURE turn
+  SAVEVALUE flow,-3.3
+ENDPROCEDURE
+PROCEDURE halt
+  SAVEVALUE flow,0
+ENDPROCEDURE
+"""
+# x is sin(t), and v is cos(t).
+SPRING = "RUN {UNTIL:30}\nDYNAMIC {NAME:spring, STATES:{x:0, v:1}, RATES:{x:X$v, v:-X$x}}\n"
+
+
+@pytest.mark.parametrize(
+    ("model", "claim", "time"),
+    [
+        (TANK, "X$level <= 400", 400 / 7),
+        (TANK, "X$level < 6999", 6999 / 7),
+        (TANK, "NOT (X$level > 70 AND X$flow > 0)", 10),
+        (TANK, "X$level < 100 OR X$level > 101", 100 / 7),
+        (TANK + TURNING, "X$level < 400", 400 / 7),
+        (TANK + TURNING, "X$level > 0 OR AC1$ < 1", 400 / 7 + 400 / 3.3),
+        (SPRING, "X$x < 0.9999", math.asin(0.9999)),
+    ],
+)
+def test_an_invariant_over_a_state_fails_at_the_instant_when_it_turns_false(model, claim, time):
+    error = failure(f"{model}INVARIANT ({claim})")
+    assert error.time == pytest.approx(time, rel=1e-5)
+    assert error.diagnostic.message == f"INVARIANT failed: ({claim})"
+
+
+@pytest.mark.parametrize(
+    ("model", "claim"),
+    [
+        (TANK + TURNING, "0 <= X$level <= 400"),
+        (TANK + TURNING, "NOT (X$level > 400 OR X$level < 0)"),
+        (TANK + TURNING, "X$level < 400 OR X$flow < 0"),
+        (TANK, "X$level == 7 * AC1$"),
+        (TANK, "X$flow == 7 OR X$level / (X$flow - 7) < 1"),
+        (SPRING, "X$x^2 + X$v^2 == 1"),
+    ],
+)
+def test_a_state_may_reach_a_limit_that_its_invariant_allows(model, claim):
+    result = run(f"{model}INVARIANT ({claim})")
+    assert result.claims["INVARIANT#1"]["held"] == 1
+    assert result.savevalues == run(model).savevalues
+
+
+def test_an_expect_allows_a_state_its_rounding_error():
+    claims = "EXPECT (R$(tank,MAX,level) <= 400 AND X$level == 0)\nEXPECT (R$(tank,MAX,level) <= 399.99)"
+    assert [one["held"] for one in run(TANK + TURNING + claims).claims.values()] == [1, 0]
+
+
+def test_an_invariant_over_a_state_is_watched_after_resuming(tmp_path):
+    model = saved(tmp_path, TANK + "INVARIANT (X$level < 700)")
+    assert call("run", model, "--until", 99, "--save", tmp_path / "saved").returncode == 0
+    assert "at time 100" in call("run", model, "--resume", tmp_path / "saved").stderr
+    saved(tmp_path, TANK + "INVARIANT (X$level < 1400)")
+    assert "at time 200" in call("run", model, "--resume", tmp_path / "saved").stderr

@@ -1,4 +1,4 @@
-"""Judges an EXPECT over several runs: by the interval of each comparison where it has only < and >."""
+"""Judges an EXPECT over several runs: by the intervals of its comparisons where they are < and >."""
 
 from __future__ import annotations
 
@@ -38,13 +38,22 @@ def judge(claim: Claim, sample: Sample) -> Judgement:
     if runs == 0:
         return Judgement("never exercised")
     margins = [estimate(sample.at("claims", claim.name, "margins", at)) for at in range(len(claim.bounds))]
-    if runs == 1 or not margins or any(margin.n < runs for margin in margins):
+    ways = [[margins[at] for at in way] for way in claim.alternatives]
+    # The closest comparison of each alternative that could be evaluated in every run.
+    closest = [min(way, key=_closeness) for way in ways if all(margin.n == runs for margin in way)]
+    if runs == 1 or not closest:
         return Judgement("held" if held == runs else "failed", held, runs)
-    closest = min(margins, key=lambda margin: (margin.high >= 0, margin.low))
+    best = max(closest, key=_closeness)
+    if held == runs:
+        return Judgement("held", held, runs, best if best.mean >= 0 else None)
+    if best.low > 0:
+        return Judgement("held", held, runs, best)
     # With no spread, the runs themselves say whether < or <= was meant.
-    if closest.high < 0 or (held == 0 and closest.half_width == 0):
-        return Judgement("failed", held, runs, closest)
-    return Judgement("held" if closest.low > 0 or held == runs else "undecided", held, runs, closest)
+    return Judgement("failed" if best.high < 0 or best.half_width == 0 else "undecided", held, runs, best)
+
+
+def _closeness(margin: Estimate) -> tuple[bool, float]:
+    return margin.high >= 0, margin.low
 
 
 def finding_of(claim: Claim, judgement: Judgement, notes: tuple[str, ...] = ()) -> Iterator[Finding]:

@@ -29,8 +29,10 @@ class Claim(Component):
         self.wording: Final = wording
         # The sides of its comparisons, as written, whose values explain a failure.
         self.sides: list[tuple[str, Expression]] = []
-        # If it says only that some values are below others: each pair, the lesser first.
+        # Pairs of values of which it says that the first is below the second.
         self.bounds: list[tuple[Expression, Expression]] = []
+        # Each way for it to hold by those alone: the bounds that must all be kept.
+        self.alternatives: list[list[int]] = []
         self.checks: i64 = 0
         self.failures: i64 = 0
         # An audit lets the run go on after a failure, and is told of the first.

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
 
 from sojourn.blocks.claims import Assert, Claim, Invariant, MeasuredTime, Sigmas
 from sojourn.engine.block import Block, Expression
 from sojourn.engine.component import Component
+from sojourn.engine.values import fold
 from sojourn.expressions.basic import Constant
-from sojourn.language import kinds
+from sojourn.language import kinds, naming
 from sojourn.language.arguments import Arguments
 from sojourn.language.catalogue import Field, block, command
 from sojourn.language.scope import Scope
 from sojourn.language.statements.functions import declare
-from sojourn.language.syntax import Call, Comparison, Group, Node, Operation, Text
+from sojourn.language.syntax import Call, Comparison, Dollar, Group, Node, Number, Operation, Text, walk
 
+_LOGIC = ("&&", "||", "!")
+_SLACK = 1e-6
 _FIELDS = (
     Field("condition", kinds.CONDITION, "what must be true", required=True),
     Field("text", kinds.Value("text"), "the claim in words; its $ forms are filled in when it fails"),
@@ -46,20 +51,78 @@ def _claim(a: Arguments) -> Claim:
     wording = text.value if isinstance(text, Text) else written(text or condition)
     verb = statement.spec.verb
     name = a.assembler.ranked(f"{statement.context.prefix}{verb}")
-    claim = Claim(name, verb, a["condition"], a["text"] or Constant(wording), wording)
+    eased = _eased(a.scope, condition) if a.scope.symbols.moving else condition
+    test = a["condition"] if eased == condition else a.scope.expression(eased)
+    claim = Claim(name, verb, test, a["text"] or Constant(wording), wording)
     claim.span = statement.span
-    comparisons = [term for term in _terms(condition, ("&&", "||", "!")) if isinstance(term, Comparison)]
-    sides = {side: a.scope.expression(side) for term in comparisons for side in term.arguments}
-    claim.sides = list({written(node): side for node, side in sides.items() if not isinstance(side, Constant)}.items())
-    if _terms(condition, ("&&",)) == comparisons and all(
-        operator[0] in "<>" for term in comparisons for operator in term.operators
-    ):
-        claim.bounds = [
-            (sides[left], sides[right]) if operator[0] == "<" else (sides[right], sides[left])
-            for term in comparisons
-            for operator, (left, right) in zip(term.operators, pairwise(term.arguments), strict=True)
-        ]
+    comparisons = [term for term in _terms(condition, _LOGIC) if isinstance(term, Comparison)]
+    sides = {written(side): a.scope.expression(side) for term in comparisons for side in term.arguments}
+    claim.sides = [(words, side) for words, side in sides.items() if not isinstance(side, Constant)]
+    for alternative in _terms(eased, ("||",)) if verb == "EXPECT" else ():
+        if pairs := _bounds(alternative):
+            claim.alternatives.append(list(range(len(claim.bounds), len(claim.bounds) + len(pairs))))
+            claim.bounds += [(a.scope.expression(lesser), a.scope.expression(greater)) for lesser, greater in pairs]
     return claim
+
+
+def _bounds(node: Node) -> list[tuple[Node, Node]]:
+    """If all that it says is that some values are below others: each pair, the lesser first."""
+    pairs = []
+    for term in _terms(node, ("&&",)):
+        if not isinstance(term, Comparison) or any(operator[0] not in "<>" for operator in term.operators):
+            return []
+        for operator, (left, right) in zip(term.operators, pairwise(term.arguments), strict=True):
+            pairs.append((left, right) if operator[0] == "<" else (right, left))
+    return pairs
+
+
+def _reads_states(scope: Scope, node: Node) -> bool:
+    return any(fold(read.name) in scope.symbols.moving for read in scope.followed(node).subjects)
+
+
+def _reads_system(scope: Scope, node: Node) -> bool:
+    """As R$(tank,MAX,level) does."""
+    named = (one.arguments[0] for one in walk(node) if isinstance(one, Dollar) and one.form == "R" and one.arguments)
+    return any((symbol := naming.symbol_of(scope, name)) and symbol.kind == "system" for name in named)
+
+
+def _eased(scope: Scope, node: Node, is_negated: bool = False) -> Node:
+    """A state that stops at a level is a rounding error past it, so a claim that allows the level allows that too."""
+    if isinstance(node, Group):
+        return node._replace(inner=_eased(scope, node.inner, is_negated))
+    if isinstance(node, Operation) and node.operator in _LOGIC:
+        is_negated ^= node.operator == "!"
+        return node._replace(arguments=tuple(_eased(scope, one, is_negated) for one in node.arguments))
+    if not isinstance(node, Comparison) or not (_reads_states(scope, node) or _reads_system(scope, node)):
+        return node
+    at = node.start, node.end
+    tests: list[Node] = []
+    for operator, (left, right) in zip(node.operators, pairwise(node.arguments), strict=True):
+        if ("=" in operator and operator != "!=") != is_negated:
+            limits = [abs(scope.expression(side).constant) for side in (left, right)]
+            size: Node = Call(*at, "max", (Number(*at, 1.0), Call(*at, "abs", (right,))))
+            size = next((Number(*at, limit) for limit in limits if limit > 0), size)
+            slack = Operation(*at, "*", (Number(*at, _SLACK), size))
+            if operator in ("==", "!="):
+                distance = Call(*at, "abs", (Operation(*at, "-", (left, right)),))
+                tests.append(Comparison(*at, ("<=" if operator == "==" else ">",), (distance, slack)))
+                continue
+            right = Operation(*at, "+" if operator in ("<=", ">") else "-", (right, slack))
+        tests.append(Comparison(*at, (operator,), (left, right)))
+    return _all_of(node, tests)
+
+
+def _all_of(place: Node, tests: Sequence[Node]) -> Node:
+    return reduce(lambda first, second: Operation(place.start, place.end, "&&", (first, second)), tests)
+
+
+def _keep_vigil(a: Arguments, claim: Claim) -> None:
+    node = _eased(a.scope, a.statement.nodes["condition"])
+    if parts := tuple(term for term in _terms(node, _LOGIC) if _reads_states(a.scope, term)):
+        from sojourn.blocks.vigil import Vigil
+        from sojourn.language.formulas import Translator
+
+        a.sim.add(Vigil(claim.name, Translator(a.scope).condition(_all_of(node, parts), "this INVARIANT")))
 
 
 @command(
@@ -80,12 +143,15 @@ def assert_(a: Arguments) -> Block:
 
 @command(
     "INVARIANT",
-    "Fails the run unless the condition holds after every event, once the entities that it woke have moved.",
+    "Fails the run unless the condition holds after every event, once the entities that it woke have moved. "
+    "One that reads continuous states must hold between events too.",
     *_FIELDS,
 )
 def invariant(a: Arguments) -> Component:
     claim = _claim(a)
     a.sim.watch(Invariant(claim))
+    if a.scope.symbols.moving:
+        _keep_vigil(a, claim)
     return claim
 
 

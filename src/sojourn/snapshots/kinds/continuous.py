@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from sojourn.blocks.continuous import Integrate
+from sojourn.blocks.vigil import Lookout, Vigil
 from sojourn.continuous import crossing, motion, sentinel, waking
 from sojourn.continuous.averages import Averages
 from sojourn.continuous.crossing import Crossing
@@ -236,4 +237,16 @@ component(
     Group(waking._Starter),
     parts=lambda starter: [starter.waking],
     woken=lambda sim, starter: _keep_watching(sim, starter.waking),
+)
+kind(
+    "lookout",
+    Group(Lookout, _SENTINEL),
+    lambda reader, owner, shape, attached: _sentinel(reader.sim, owner.lookout, shape, attached),
+    {"owner": Ref(Vigil), **_SENTINEL_KEY},
+)
+component(
+    "vigil",
+    Group(Vigil),
+    parts=lambda vigil: [vigil.lookout],
+    woken=lambda sim, vigil: _keep_watching(sim, vigil.lookout),
 )
