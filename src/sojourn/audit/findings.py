@@ -29,6 +29,7 @@ MENDS = {
     "similar-place": "correct the name, or declare the place with POSITION",
     "negative-delay": "use max(0, ...), or a distribution such as LOGNORMAL or TRUNCNORMAL",
     "overload": "add capacity or lower the load, unless the queue is meant to grow",
+    "not-followed": "rely on the runs, which fail where an entity ends while it holds something",
     "language": "see the language reference",
     "not-run": "give --until T, or add RUN {UNTIL:T}",
     "run-failed": "run it with that seed to see the failure",

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from sojourn.audit.findings import Finding
 from sojourn.audit.static.outline import Name, Names, Outline, is_patient
+from sojourn.engine.block import Block
 from sojourn.engine.values import fold
 from sojourn.language.binding import Statement
 from sojourn.language.syntax import Number, static_name
@@ -45,7 +47,34 @@ def missing_counterparts(outline: Outline) -> Iterator[Finding]:
                     message = need.message.format(outline.title(name, statement))
                     fatal = need.is_fatal and not outline.cancels
                     yield Finding(need.code, "error" if fatal else "warning", statement.span, message)
+    yield from _woken_too_late(outline)
     yield from _unfilled(outline)
+
+
+def _woken_too_late(outline: Outline) -> Iterator[Finding]:
+    """Restrooms whose only wakers have to be woken from a restroom first, which nobody can do."""
+    served = outline.named_by("WAKE", "PICKUP")
+    beds: dict[Name, list[Block]] = defaultdict(list)
+    for rest in outline.live("REST"):
+        (name,) = outline.subjects(rest)
+        if not is_patient(rest) and name.start is None and name in served:
+            beds[name].append(outline.block_of[rest])
+    barriers = {block for blocks in beds.values() for block in blocks}
+    reached: set[Block] = set()
+    starts = outline.starts
+    while beds and starts:
+        fresh = outline.reach(starts, barriers, reached)
+        reached |= fresh
+        wakers = [outline.statement_of[block] for block in fresh if block.verb in ("WAKE", "PICKUP")]
+        woken = Names(name for waker in wakers for name in outline.subjects(waker))
+        names = [name for name in (beds if woken.computed else woken.all) if name in woken]
+        freed = [block for name in names for block in beds.pop(name, ())]
+        barriers.difference_update(freed)
+        starts = [block for block in freed if block in reached]
+    for name, blocks in beds.items():
+        for rest in (outline.statement_of[block] for block in blocks if block in reached):
+            message = f"whoever could wake those who rest in {outline.title(name, rest)} is never woken either"
+            yield Finding("never-woken", "warning" if outline.cancels else "error", rest.span, message)
 
 
 def _item(statement: Statement) -> str:

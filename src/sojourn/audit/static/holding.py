@@ -8,17 +8,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sojourn.audit.findings import Finding, Severity
-from sojourn.audit.static.outline import INTERLUDES, Name, Names, Outline, is_patient
+from sojourn.audit.static.outline import INTERLUDES, SERVERS, Name, Names, Outline, is_patient
 from sojourn.blocks.control import Branch, Return
-from sojourn.blocks.flow import Terminate
 from sojourn.engine.block import Block
 from sojourn.language.binding import Statement
 
 # Each verb that takes, with the verb that gives back.
 TAKES = {"SEIZE": "RELEASE", "ENTER": "LEAVE", "QUEUE": "DEPART", "ACCESS": "EXIT"}
 GIVES = {give: take for take, give in TAKES.items()}
-_STEPS_A_BLOCK = 12
+# In units of one holding that is carried over one block.
+_WORK_A_STEP, _WORK_A_BLOCK, _LEAST_WORK = 8, 64, 200_000
 _GRANTED = re.compile(r"P\$OK(==1|!=0|>0)?")
 _REFUSED = re.compile(r"(NOT|!)P\$OK|P\$OK(==0|!=1)")
 
@@ -46,10 +45,16 @@ class Nested(NamedTuple):
     guards: frozenset[Name]
 
 
-def _merged(first: State, second: State) -> State:
+def merged(first: State, second: State) -> State:
     if first is second:
         return first
     return {name: first.get(name, FREE) | second.get(name, FREE) for name in (*first, *second)}
+
+
+def outcome_tested(statement: Statement) -> bool | None:
+    """True if its condition says that the last wait was granted, and False if it says that it was given up."""
+    test = re.sub(r"[\s()]", "", statement.span_of(statement.nodes["condition"]).text.upper())
+    return True if _GRANTED.fullmatch(test) else False if _REFUSED.fullmatch(test) else None
 
 
 def _settled(state: State, granted: bool | None) -> State:
@@ -81,7 +86,8 @@ class Holdings:
             for name in outline.subjects(one) or [ANYTHING]
         )
         started = [procedure for field, procedure in launches if field not in INTERLUDES]
-        if not self._explore([*outline.generators, *started]):
+        self.is_complete = self._explore([*outline.generators, *started])
+        if not self.is_complete:
             self.states = {}
 
     def _is_live(self, statement: Statement) -> bool:
@@ -96,18 +102,20 @@ class Holdings:
         ]
         heapq.heapify(pending)
         queued = set(states)
-        for step in range(1, 20_000 + _STEPS_A_BLOCK * len(order)):
+        work, most = 0, _LEAST_WORK + _WORK_A_BLOCK * len(order)
+        while work < most:
             if not pending:
                 return True
             point = heapq.heappop(pending)[2]
+            work += _WORK_A_STEP + len(states[point])
             queued.discard(point)
             for target, state in self._step(point, states[point]):
                 known = states.get(target)
-                states[target] = state if known is None else _merged(known, state)
+                states[target] = state if known is None else merged(known, state)
                 if states[target] != known and target not in queued:
                     queued.add(target)
                     rank = tuple(order[block] for block in (*target[1], target[0]))
-                    heapq.heappush(pending, (rank, step, target))
+                    heapq.heappush(pending, (rank, work, target))
         return False
 
     def _step(self, point: Point, state: State) -> Iterator[tuple[Point, State]]:
@@ -123,9 +131,7 @@ class Holdings:
             yield from (((procedure, (*calls, block)), state) for procedure in outline.callees[block])
             return
         elif isinstance(block, Branch) and state and len(following) == 2:
-            test = re.sub(r"[\s()]", "", statement.span_of(statement.nodes["condition"]).text.upper())
-            if _GRANTED.fullmatch(test) or _REFUSED.fullmatch(test):
-                granted = bool(_GRANTED.fullmatch(test))
+            if (granted := outcome_tested(statement)) is not None:
                 yield (following[0], calls), _settled(state, granted)
                 yield (following[1], calls), _settled(state, not granted)
                 return
@@ -175,82 +181,17 @@ class Holdings:
     def _is_other(holds: frozenset[Hold], statement: Statement) -> bool:
         return any(hold.taken_at not in (None, statement) for hold in holds)
 
-    def _by_block(self) -> tuple[dict[Block, State], dict[Block, State]]:
-        """What may be held at each block, whoever called it; and the same where entities end."""
-        states: dict[Block, State] = {}
-        ends: dict[Block, State] = {}
-        for (block, calls), state in self.states.items():
-            states[block] = _merged(states.get(block, state), state)
-            if isinstance(block, Terminate) or (isinstance(block, Return) and not calls):
-                ends[block] = _merged(ends.get(block, state), state)
-        return states, ends
-
-    def findings(self) -> Iterator[Finding]:
-        outline = self.outline
-        states, ends = self._by_block()
-        leaks: dict[tuple[Name, Statement], Finding] = {}
-        for block, state in ends.items():
-            for name, holds in state.items():
-                for taken_at in (hold.taken_at for hold in holds if hold.taken_at):
-                    if leak := self._leak(name, taken_at, holds, outline.statement_of[block]):
-                        leaks.setdefault((name, taken_at), leak)
-        for block, state in states.items():
-            statement = outline.statement_of[block]
-            verb = statement.spec.verb
-            for name in outline.subjects(statement) if verb in GIVES or verb == "SEIZE" else ():
-                title = outline.title(name, statement)
-                if verb in GIVES:
-                    could = any(other.may_be(name) and holds != FREE for other, holds in state.items())
-                    if not could and name not in self.untracked:
-                        message = f"no entity that reaches this {verb} holds {title}"
-                        yield Finding("not-held", "error", statement.span, message)
-                elif (
-                    name.kind and Hold("held", statement) in state.get(name, ()) and not self._is_given(name, statement)
-                ):
-                    message = f"{title} is seized on each round, and never released"
-                    leaks.setdefault((name, statement), Finding("never-released", "warning", statement.span, message))
-        yield from leaks.values()
-
-    def _is_given(self, name: Name, taken_at: Statement) -> bool:
-        return (name, taken_at) in self.returned
-
-    def _leak(self, name: Name, taken_at: Statement, holds: frozenset[Hold], end: Statement) -> Finding | None:
-        title = self.outline.title(name, taken_at)
-        give = TAKES[taken_at.spec.verb]
-        severity: Severity = "warning" if self.outline.cancels else "error"
-        if not self._is_given(name, taken_at):
-            message = f"{title} is taken here and never given back"
-        elif all(hold.how == "held" for hold in holds):
-            message = f"{title} is taken here, and every entity that ends at line {end.span.line} still holds it"
-        elif Hold("held", taken_at) in holds and self._hangs_on_one_test(name, taken_at):
-            message = f"{title} is taken here, and on one path to line {end.span.line} it is not given back"
-            severity = "warning"
-        else:
-            return None
-        return Finding("never-released", severity, taken_at.span, message, f"add {give} {title} on every path")
-
-    def _hangs_on_one_test(self, name: Name, taken_at: Statement) -> bool:
-        """Several tests may be so related that no entity takes the path that leaks."""
-        outline = self.outline
-        body = next(body for body in outline.sections.values() if taken_at in body)
-        gives = [one for one in outline.live(*GIVES) if any(map(name.may_be, outline.subjects(one)))]
-        around = outline.nesting[taken_at]
-        if not all(one in body and outline.nesting[one][: len(around)] == around for one in gives):
-            return False
-        tests = {outline.nesting[one][len(around) :][:1] for one in gives} - {()}
-        return len(tests) == 1 and all(test.spec.verb == "IF" for (test,) in tests)
-
     def nested_waits(self) -> list[Nested]:
         outline = self.outline
         found: dict[tuple[Name, Name, Statement], list[frozenset[Name]]] = defaultdict(list)
         for (block, calls), state in self.states.items():
             statement = outline.statement_of[block]
-            waits = statement.spec.verb in ("SEIZE", "ENTER", "USE") and "PREEMPT" not in statement.nodes
+            waits = statement.spec.verb in ("SEIZE", "ENTER", "USE", "TRANSPORT") and "PREEMPT" not in statement.nodes
             if not state or not waits or is_patient(statement) or any(len(outline.callees[one]) > 1 for one in calls):
                 continue
             sure = frozenset(name for name, holds in state.items() if all(hold.how == "held" for hold in holds))
-            for held in (name for name in state if name in sure and name.kind in ("facility", "storage")):
+            for held in (name for name in state if name in sure and name.kind in SERVERS):
                 for wanted in outline.subjects(statement):
-                    if wanted.kind in ("facility", "storage") and wanted != held:
+                    if wanted.kind in SERVERS and wanted != held:
                         found[held, wanted, statement].append(sure)
         return [Nested(*key, frozenset.intersection(*guards)) for key, guards in found.items()]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,31 +18,37 @@ from sojourn.language import kinds
 from sojourn.language.binding import Context, Statement
 from sojourn.language.program import Program
 from sojourn.language.symbols import fixed_start
-from sojourn.language.syntax import ArrayLiteral, Group, Node, Text, static_name, walk
+from sojourn.language.syntax import ArrayLiteral, Dollar, Group, Node, Text, split_path, static_name, walk
+from sojourn.resources.pool import Pool
 
 # The options whose procedure is run by an entity that is already under way.
 INTERLUDES = ("ON_LOAD", "BEFORE_UNLOAD", "RUN")
-_GROUPS = ("pool", "fleet", "vehicle")
+SERVERS = ("facility", "storage", "pool", "fleet", "vehicle")
 
 
 class Name(NamedTuple):
-    """A component as a statement names it. One that is worked out has a `start`, and its own text as its `key`."""
+    """A component as a statement names it. One that is worked out has a `start`, and its own text as its `key`.
+
+    A pool can be taken by its own name and given back by those of its `members`.
+    """
 
     key: str
     kind: str = ""
     start: str | None = None
+    members: frozenset[str] = frozenset()
+
+    @property
+    def is_vague(self) -> bool:
+        return self.start is not None or bool(self.members)
 
     def may_be(self, other: Name) -> bool:
-        if self.key == other.key:
+        if self.key == other.key or self.key in other.members or other.key in self.members:
             return True
-        # A pool can be taken by its own name and given back by a member's.
-        if self.kind in _GROUPS or other.kind in _GROUPS:
-            return not {self.kind, other.kind} & {"storage", "queue", "conveyor"}
-        if self.start is not None and other.start is not None:
+        if self.start is None:
+            return other.start is not None and other.may_be(self)
+        if other.start is not None:
             return self.start in other.start or other.start in self.start
-        return (self.start is not None and self.start in other.key) or (
-            other.start is not None and other.start in self.key
-        )
+        return self.start in other.key or any(self.start in member for member in other.members)
 
 
 class Names:
@@ -50,11 +56,14 @@ class Names:
 
     def __init__(self, names: Iterable[Name]) -> None:
         self.all = set(names)
-        self.vague = [name for name in self.all if name.start is not None or name.kind in _GROUPS]
+        self.keys = {name.key for name in self.all}
+        self.members = {member for name in self.all for member in name.members}
+        self.computed = [name for name in self.all if name.start is not None]
 
     def __contains__(self, name: Name) -> bool:
-        exact = name.start is None and name.kind not in _GROUPS
-        return name in self.all or any(map(name.may_be, self.vague if exact else self.all))
+        if name.key in self.keys or name.key in self.members or not self.keys.isdisjoint(name.members):
+            return True
+        return any(map(name.may_be, self.computed if name.start is None else self.all))
 
 
 def bare(node: Node) -> Node:
@@ -67,6 +76,17 @@ def is_patient(statement: Statement) -> bool:
     return "PATIENCE" in statement.nodes or "DEADLINE" in statement.nodes
 
 
+def reads(statement: Statement) -> set[str]:
+    """The `$` forms in it, each as its form and its first name."""
+    nodes = (node for _, whole in statement.written() for node in walk(whole) if isinstance(node, Dollar))
+    return {f"{node.form}${root_name(node.arguments[0]) if node.arguments else ''}" for node in nodes}
+
+
+def root_name(node: Node) -> str:
+    """Folded; empty if it is worked out."""
+    return fold(static_name(split_path(node)[0]) or "")
+
+
 class Outline:
     def __init__(self, program: Program, sim: Simulation) -> None:
         self.program = program
@@ -76,6 +96,7 @@ class Outline:
         self.sections: dict[Statement, list[Statement]] = {}
         self.nesting: dict[Statement, tuple[Statement, ...]] = {}
         self._divide()
+        self.head_of = {one: head for head, body in self.sections.items() for one in (head, *body)}
         self.by_verb: dict[str, list[Statement]] = defaultdict(list)
         for statement in program.statements:
             self.by_verb[statement.spec.verb].append(statement)
@@ -89,6 +110,7 @@ class Outline:
             if statement.spec.verb == "CALL"
         }
         self._names: dict[Statement, list[Name]] = {}
+        self._declared: dict[str, Name] = {}
 
     def _divide(self) -> None:
         current: dict[Context, tuple[list[Statement], list[Statement]]] = {}
@@ -153,25 +175,41 @@ class Outline:
         return {one: found for one in self.program.statements if (found := list(self.launched(one)))}
 
     @cached_property
+    def exits(self) -> dict[Statement, list[Statement]]:
+        """By section: where entities end, return or leave a loop."""
+        return {
+            head: [one for one in body if one.spec.role == "leaves" or one.spec.verb == "ENDPROCEDURE"]
+            for head, body in self.sections.items()
+        }
+
+    @cached_property
     def generators(self) -> list[Block]:
         return [self.block_of[head] for head in self.sections if head.spec.role == "source"]
 
-    def reach(self, starts: Iterable[Block]) -> set[Block]:
-        seen = set(starts)
-        pending = list(seen)
+    def reach(
+        self, starts: Iterable[Block], barriers: Container[Block] = (), seen: Container[Block] = ()
+    ) -> set[Block]:
+        """The starts, and what else they lead to that has not been `seen`. Nobody gets past a barrier."""
+        found = set(starts)
+        pending = list(found)
         while pending:
             block = pending.pop()
             launched = [procedure for _, procedure in self.launches.get(self.statement_of[block], ())]
-            for other in (*self.following[block], *self.callees.get(block, ()), *launched):
-                if other not in seen:
-                    seen.add(other)
+            onward = () if block in barriers else self.following[block]
+            for other in (*onward, *self.callees.get(block, ()), *launched):
+                if other not in found and other not in seen:
+                    found.add(other)
                     pending.append(other)
-        return seen
+        return found
+
+    @cached_property
+    def starts(self) -> list[Block]:
+        triggered = [one for by, found in self.launches.items() if not by.spec.is_block for _, one in found]
+        return [*self.generators, *triggered]
 
     @cached_property
     def reachable(self) -> set[Block]:
-        triggered = [one for by, found in self.launches.items() if not by.spec.is_block for _, one in found]
-        return self.reach([*self.generators, *triggered])
+        return self.reach(self.starts)
 
     @cached_property
     def interludes(self) -> set[Block]:
@@ -197,8 +235,15 @@ class Outline:
         if written is None:
             return Name(fold(statement.context.prefix + statement.span_of(node).text), "", fixed_start(node))
         key = find_key(written, statement.context.chain, self.symbols.components)
-        # What is not declared is made during the run, in any context.
-        return Name(key, self.symbols.components[key].kind) if key else Name(fold(written), "", fold(written))
+        if not key:
+            # What is not declared is made during the run, in any context.
+            return Name(fold(written), "", fold(written))
+        if key not in self._declared:
+            kind, pool = self.symbols.components[key].kind, self.sim.components.get(key)
+            members = frozenset(fold(one.name) for one in pool.members) if isinstance(pool, Pool) else frozenset()
+            # The members of a pool that is built during the run could be anything.
+            self._declared[key] = Name(key, kind, "" if pool is None and kind in ("pool", "fleet") else None, members)
+        return self._declared[key]
 
     def subjects(self, statement: Statement) -> list[Name]:
         """What its first operand, or its RESOURCE, names."""
@@ -215,7 +260,3 @@ class Outline:
     def title(self, name: Name, statement: Statement) -> str:
         symbol = self.symbols.components.get(name.key)
         return symbol.name if symbol else statement.span_of(statement.nodes[statement.spec.operands[0].name]).text
-
-    def declaration(self, name: Name) -> Statement | None:
-        symbol = self.symbols.components.get(name.key)
-        return symbol.statement if symbol else None

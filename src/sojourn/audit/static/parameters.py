@@ -7,32 +7,28 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from sojourn.audit.findings import Finding
-from sojourn.audit.static.outline import Outline
+from sojourn.audit.static.outline import Outline, root_name
 from sojourn.blocks.control import Return
 from sojourn.engine.block import Block
 from sojourn.engine.values import fold
 from sojourn.language import kinds
 from sojourn.language.binding import Statement
-from sojourn.language.syntax import Dollar, Node, split_path, static_name, walk
+from sojourn.language.syntax import Dollar, walk
 
 _ALL = -1
 
 
-def _root(node: Node) -> str:
-    return fold(static_name(split_path(node)[0]) or "")
-
-
-def _writes(statement: Statement) -> Iterator[str]:
+def written_parameters(statement: Statement) -> Iterator[str]:
     for field, node in statement.written():
         if isinstance(field.kind, kinds.Parameter | kinds.Target) and field.kind.describe == "parameter":
-            yield _root(node)
+            yield root_name(node)
 
 
 def early_reads(outline: Outline) -> Iterator[Finding]:
     """Sets of parameters are integers, with a bit for each."""
     if outline.symbols.has_rows:
         return
-    writes = {block: list(_writes(statement)) for block, statement in outline.statement_of.items()}
+    writes = {block: list(written_parameters(statement)) for block, statement in outline.statement_of.items()}
     # What the engine or another entity sets could be set at any time.
     others = {"ok", "entity", *(key.rpartition(".")[2] for key in outline.symbols.returning)}
     others |= {fold(name) for statement in outline.program.statements for name in statement.spec.sets}
@@ -49,7 +45,7 @@ def early_reads(outline: Outline) -> Iterator[Finding]:
             continue
         for node in (node for field, whole in statement.written() if field.name != "WHERE" for node in walk(whole)):
             if isinstance(node, Dollar) and node.form == "P" and len(node.arguments) == 1:
-                name = _root(node.arguments[0])
+                name = root_name(node.arguments[0])
                 if bits.get(name, 0) & ~known and name not in writes[block]:
                     symbol = outline.symbols.parameters[name]
                     message = f"P${symbol.name} is always 0 here: no path sets it first"

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
-from sojourn.audit.static.outline import Outline, bare
+from sojourn.audit.static.outline import Outline, bare, reads, root_name
+from sojourn.audit.static.parameters import written_parameters
 from sojourn.engine.values import fold
 from sojourn.language import kinds
 from sojourn.language.binding import Statement
-from sojourn.language.syntax import Call, Comparison, Dollar, Node, Number, Operation, Word, static_name
+from sojourn.language.syntax import Call, Comparison, Dollar, Node, Number, Operation, Relation, Word, static_name
 
 # A normal variate is further than this many deviations below its mean once in a billion draws.
 _NORMAL_REACH = 6
@@ -43,6 +46,14 @@ class Quantity(NamedTuple):
         return Quantity(
             self.mean + other.mean, self.variance + other.variance, self.low + other.low, self.high + other.high
         )
+
+
+class Lottery(NamedTuple):
+    """A test that a uniform draw lies between two shares of its range. It is afresh unless a `parameter` keeps it."""
+
+    parameter: str
+    low: float
+    high: float
 
 
 def fixed(value: float) -> Quantity:
@@ -96,6 +107,44 @@ class Quantities:
                     else:
                         self.constants.discard(symbols.variable_key(name, statement.context.chain))
 
+    @cached_property
+    def _readers(self) -> dict[str, list[Statement]]:
+        readers: dict[str, list[Statement]] = defaultdict(list)
+        for statement in self.outline.program.statements:
+            for read in reads(statement) if "$" in statement.span.text else ():
+                readers[read.replace("MY$", "P$")].append(statement)
+        return readers
+
+    @cached_property
+    def _writers(self) -> dict[str, list[Statement]]:
+        writers: dict[str, list[Statement]] = defaultdict(list)
+        for statement in self.outline.nesting:
+            for name in written_parameters(statement):
+                writers[name].append(statement)
+        return writers
+
+    def drawn(self, statement: Statement, node: Node) -> Quantity | None:
+        """Of a parameter that one ASSIGN sets, which every entity has passed before it comes to the statement."""
+        outline, node = self.outline, bare(node)
+        if not isinstance(node, Dollar) or node.form != "P" or len(node.arguments) != 1:
+            return None
+        writers = self._writers.get(fold(static_name(node.arguments[0]) or ""), [])
+        if len(writers) != 1 or writers[0].spec.verb != "ASSIGN" or "id" in writers[0].nodes:
+            return None
+        (writer,) = writers
+        around = outline.nesting[writer]
+        if outline.head_of[writer] is not outline.head_of.get(statement) or writer.span.start >= statement.span.start:
+            return None
+        if outline.nesting[statement][: len(around)] != around or "P$" in writer.span.text.upper():
+            return None
+        return self.of(writer, writer.nodes.get("value")) if static_name(writer.nodes["name"]) else None
+
+    def _parameter(self, statement: Statement, node: Dollar) -> Quantity | None:
+        """Only where it is read once: elsewhere it could be tested, or could set a priority."""
+        readers = self._readers[f"P${root_name(node.arguments[0])}"] if node.arguments else []
+        is_once = readers == [statement] and statement.span.text.upper().count("P$") == 1
+        return self.drawn(statement, node) if is_once else None
+
     def of(self, statement: Statement, node: Node | None, settable: bool = True) -> Quantity | None:
         """What is left out is 0. Without `settable`, an INITIAL is unknown, since --set may replace it."""
         if node is None:
@@ -104,7 +153,8 @@ class Quantities:
         if isinstance(node, Number):
             return fixed(node.value)
         if isinstance(node, Dollar):
-            return self._initial(statement, node) if settable else None
+            read = self._parameter if node.form == "P" else self._initial
+            return read(statement, node) if settable else None
         if not isinstance(node, Word | Call | Operation):
             return None
         operands = [self.of(statement, one, settable) for one in getattr(node, "arguments", ())]
@@ -137,17 +187,35 @@ class Quantities:
 
     def chance(self, statement: Statement) -> float | None:
         """That a condition such as RANDOM < 0.3 holds."""
+        lottery = self.lottery(statement)
+        return None if lottery is None or lottery.parameter else lottery.high - lottery.low
+
+    def lottery(self, statement: Statement, subject: Statement | None = None) -> Lottery | None:
+        """Of an IF or an ELSEIF; or of a CASE, whose `subject` is its SWITCH."""
+        if subject is not None:
+            relation, limit = statement.nodes.get("relation"), statement.nodes.get("value")
+            if not isinstance(relation, Relation) or limit is None:
+                return None
+            return self._lottery(subject, subject.nodes["value"], relation.operator, self.of(statement, limit))
         node = bare(statement.nodes["condition"])
-        if not isinstance(node, Comparison) or len(node.operators) > 1 or node.operators[0][0] not in "<>":
+        if not isinstance(node, Comparison) or len(node.operators) > 1:
             return None
-        lesser, greater = (self.of(statement, one) for one in node.arguments[:: 1 if "<" in node.operators[0] else -1])
-        if lesser is None or greater is None:
+        (operator,), (left, right) = node.operators, node.arguments
+        mirrored = operator.translate(str.maketrans("<>", "><"))
+        return self._lottery(statement, left, operator, self.of(statement, right)) or self._lottery(
+            statement, right, mirrored, self.of(statement, left)
+        )
+
+    def _lottery(self, statement: Statement, node: Node, operator: str, limit: Quantity | None) -> Lottery | None:
+        kept = self.drawn(statement, node)
+        draw = kept or self.of(statement, node)
+        if draw is None or draw.law != "uniform" or draw.is_fixed or operator[0] not in "<>":
             return None
-        drawn, limit = (greater, lesser) if lesser.is_fixed else (lesser, greater)
-        if drawn.law != "uniform" or drawn.is_fixed or not limit.is_fixed:
+        if limit is None or not limit.is_fixed:
             return None
-        below = min(1.0, max(0.0, (limit.mean - drawn.low) / (drawn.high - drawn.low)))
-        return below if drawn is lesser else 1 - below
+        below = min(1.0, max(0.0, (limit.mean - draw.low) / (draw.high - draw.low)))
+        parameter = fold(statement.span_of(bare(node)).text) if kept else ""
+        return Lottery(parameter, 0.0, below) if operator[0] == "<" else Lottery(parameter, below, 1.0)
 
 
 def _operated(operator: str, left: Quantity, right: Quantity | None = None) -> Quantity | None:

@@ -7,6 +7,7 @@ from contextlib import closing
 
 from sojourn.audit.findings import Finding, in_order
 from sojourn.audit.static import unreachable
+from sojourn.audit.static.balance import Balance
 from sojourn.audit.static.counterparts import missing_counterparts
 from sojourn.audit.static.delays import negative_delays
 from sojourn.audit.static.holding import Holdings
@@ -34,9 +35,11 @@ class Survey:
     def findings(self) -> list[Finding]:
         outline = self.outline
         holdings = Holdings(outline)
+        message = "there are too many paths to follow from the text what entities hold"
         return in_order(
             [
-                *holdings.findings(),
+                *(() if holdings.is_complete else [Finding("not-followed", "note", outline.starts[0].span, message)]),
+                *Balance(holdings).findings(),
                 *opposite_orders(outline, holdings.nested_waits()),
                 *missing_counterparts(outline),
                 *unreachable.unreachable_blocks(outline),
@@ -58,4 +61,4 @@ def static_diagnostics(model: Model) -> list[Diagnostic]:
         survey = Survey(model)
     except ModelError:
         return []
-    return [finding.diagnostic() for finding in survey.findings()[: limits.ERRORS_SHOWN]]
+    return [one.diagnostic() for one in survey.findings()[: limits.ERRORS_SHOWN] if one.severity != "note"]

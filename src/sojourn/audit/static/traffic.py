@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from sojourn.audit.findings import Finding
 from sojourn.audit.static.outline import Name, Names, Outline, is_patient
-from sojourn.audit.static.quantities import Quantities, Quantity, fixed
+from sojourn.audit.static.quantities import Lottery, Quantities, Quantity, fixed
 from sojourn.language.binding import Statement
 from sojourn.resources.capacity import Capacity
 from sojourn.resources.facility import Facility
+from sojourn.resources.pool import Pool
 
 _INSTANT_TOPICS = ("variables", "drawing", "measuring", "claims")
 _GIVING = ("RELEASE", "LEAVE", "RELEASE.all")
 _CALL_DEPTH = 8
 _STEPS = 100_000
+_EVERYONE = Lottery("", 0.0, 1.0)
+_SUBJECT = "the subject of a SWITCH"
+_NEGLIGIBLE = 1e-12
 
 
 @dataclass(eq=False)
@@ -37,12 +42,26 @@ class Visit:
 
 @dataclass
 class _Stream:
-    """A rate of 0 stands for one that is not known."""
+    """One that `is_lost` has a rate that is not known. `draws` are the shares that its parameters lie between."""
 
     rate: float
     is_poisson: bool
     held: list[Visit]
     upstream: tuple[Visit, ...] = ()
+    draws: dict[str, tuple[float, float]] = field(default_factory=dict)
+    is_lost: bool = False
+
+    def split(self, lottery: Lottery) -> _Stream:
+        """Takes those out of it that pass the test."""
+        low, high = self.draws.get(lottery.parameter, (0.0, 1.0))
+        won = max(low, lottery.low), min(high, lottery.high)
+        share = max(0.0, won[1] - won[0]) / (high - low) if high > low else 0.0
+        arm = replace(self, rate=self.rate * share, held=[], draws=dict(self.draws))
+        self.rate -= arm.rate
+        if lottery.parameter and share:
+            arm.draws[lottery.parameter] = won
+            self.draws = self.draws | {lottery.parameter: (won[1], high) if won[0] == low else (low, won[0])}
+        return arm
 
 
 class Traffic:
@@ -61,7 +80,6 @@ class Traffic:
     def _follow(self, body: list[Statement], stream: _Stream, depth: int) -> None:
         at = 0
         while at < len(body) and stream.rate > 0:
-            self.steps += 1
             statement, end = body[at], at
             if self.steps > _STEPS or depth > _CALL_DEPTH:
                 self._lose(stream)
@@ -71,11 +89,12 @@ class Traffic:
                 self._construct(statement, body[at + 1 : end], stream, depth)
             else:
                 self._block(statement, stream, depth)
+            self.steps += 1 + end - at + len(stream.held) + len(stream.upstream) // 20
             at = end + 1
 
     def _lose(self, stream: _Stream) -> None:
         self._blur(stream)
-        stream.rate = 0.0
+        stream.rate, stream.is_lost = 0.0, True
 
     def _blur(self, stream: _Stream) -> None:
         stream.is_poisson = False
@@ -89,20 +108,9 @@ class Traffic:
             if opener.spec.verb in ("WHILE", "REPEAT"):
                 self._blur(stream)
             return
-        own = [one for one in inside if one.spec.role == "continues" and self.outline.nesting[one][-1] is opener]
-        chance = self.quantities.chance(opener) if opener.spec.verb == "IF" else None
-        if chance is not None and not stream.held and all(one.spec.verb == "ELSE" for one in own):
-            cut = inside.index(own[0]) if own else len(inside)
-            arms = [
-                _Stream(stream.rate * share, stream.is_poisson, [], stream.upstream) for share in (chance, 1 - chance)
-            ]
-            for arm, body in zip(arms, (inside[:cut], inside[cut + 1 :]), strict=True):
-                self._follow(body, arm, depth + 1)
-                if arm.held:
-                    self._blur(arm)
-            stream.upstream = tuple(dict.fromkeys(visit for arm in arms for visit in arm.upstream))
-            stream.rate = sum(arm.rate for arm in arms)
-            stream.is_poisson = all(arm.is_poisson for arm in arms if arm.rate)
+        arms = None if stream.held else self._arms(opener, inside)
+        if arms is not None:
+            self._branch(arms, stream, depth)
         elif opener.spec.verb in ("WHILE", "REPEAT") or any(
             one.spec.role == "leaves" or one.spec.verb in ("CALL", "BATCH", "CANCEL") for one in inside
         ):
@@ -112,11 +120,58 @@ class Traffic:
             if any(one.spec.verb in _GIVING for one in inside):
                 stream.held = []
 
+    def _arms(self, opener: Statement, inside: list[Statement]) -> list[tuple[Lottery, list[Statement]]] | None:
+        """Of an IF or a SWITCH that goes by chance alone."""
+        if opener.spec.verb not in ("IF", "SWITCH"):
+            return None
+        is_switch, nesting = opener.spec.verb == "SWITCH", self.outline.nesting
+        bodies: dict[Statement, list[Statement]] = {} if is_switch else {opener: []}
+        for one in inside:
+            if nesting[one][-1] is not opener or not (is_switch or one.spec.role == "continues"):
+                next(reversed(bodies.values())).append(one)
+            elif one.spec.role != "closes":
+                bodies[one] = []
+        arms = []
+        for test, body in bodies.items():
+            if test.spec.verb in ("ELSE", "DEFAULT"):
+                arms.append((_EVERYONE, body))
+            elif lottery := self.quantities.lottery(test, opener if is_switch else None):
+                # A SWITCH draws once for all its cases.
+                arms.append((lottery._replace(parameter=lottery.parameter or _SUBJECT * is_switch), body))
+            else:
+                return None
+        return arms
+
+    def _branch(self, arms: list[tuple[Lottery, list[Statement]]], stream: _Stream, depth: int) -> None:
+        stream.draws = {name: draw for name, draw in stream.draws.items() if name != _SUBJECT}
+        rest = replace(stream)
+        ends = [rest]
+        for lottery, body in arms:
+            ends.append(arm := rest.split(lottery))
+            self._follow(body, arm, depth + 1)
+            if arm.held:
+                self._blur(arm)
+        rate = sum(end.rate for end in ends)
+        if not math.isclose(rate, stream.rate):
+            # Those who go on no longer have all the values of what was tested.
+            going = [end for end in ends if end.rate > _NEGLIGIBLE * stream.rate]
+            if len(going) == 1:
+                stream.draws = going[0].draws
+            elif any(name != _SUBJECT for end in ends for name, _ in end.draws.items() - stream.draws.items()):
+                self._lose(stream)
+                return
+        stream.rate = rate
+        stream.upstream = tuple(dict.fromkeys(visit for end in ends for visit in end.upstream))
+        stream.is_lost = any(end.is_lost for end in ends)
+        stream.is_poisson = not stream.is_lost and all(end.is_poisson for end in ends if end.rate)
+
     def _block(self, statement: Statement, stream: _Stream, depth: int) -> None:
         outline, verb = self.outline, statement.spec.verb
         callees = outline.callees.get(outline.block_of[statement], []) if verb == "CALL" else []
         if len(callees) == 1:
             self._follow(outline.sections[outline.statement_of[callees[0]]][:-1], stream, depth + 1)
+        elif verb in ("TERMINATE", "ENDGENERATE") and not stream.held:
+            stream.rate = 0.0
         elif statement.spec.role == "leaves" or verb in ("CALL", "BATCH", "CANCEL") or is_patient(statement):
             self._lose(stream)
         elif verb in ("SEIZE", "ENTER", "USE"):
@@ -203,12 +258,12 @@ class Traffic:
         varying = outline.named_by("SCHEDULE", "CAPACITY")
         for name, visits in self.visits.items():
             resource = outline.sim.components.get(name.key)
-            if not isinstance(resource, Capacity) or name in varying or outline.cancels:
+            if not isinstance(resource, Capacity | Pool) or name in varying or outline.cancels:
                 continue
-            load, capacity = sum(one.rate * one.units * one.time.mean for one in visits), resource.capacity.value
+            members = resource.members if isinstance(resource, Pool) else [resource]
+            capacity = sum(member.capacity.value for member in members)
+            load = sum(one.rate * one.units * one.time.mean for one in visits)
             if load >= capacity * (1 - 1e-9) > 0:
-                message = (
-                    f"the load offered to {resource.name} is {load / capacity:.0%} of its capacity: "
-                    f"work for {load:.3g}, with {capacity:g} to do it"
-                )
+                work = f"it would keep {load:.3g} busy, and there {'is' if capacity == 1 else 'are'} {capacity:g}"
+                message = f"the load offered to {resource.name} is {load / capacity:.0%} of its capacity: {work}"
                 yield Finding("overload", "warning", visits[0].statement.span, message)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 
 from sojourn.audit.findings import Finding
@@ -14,6 +15,7 @@ from sojourn.engine.values import fold
 from sojourn.errors import did_you_mean
 from sojourn.expressions.basic import Constant
 from sojourn.expressions.logic import RELATIONS, numbers_relate
+from sojourn.language.binding import Statement
 from sojourn.language.syntax import static_name
 from sojourn.resources.state_machine import StateMachine
 
@@ -71,12 +73,15 @@ def unreachable_cases(outline: Outline, quantities: Quantities) -> Iterator[Find
 
 
 def unreachable_states(outline: Outline) -> Iterator[Finding]:
-    senders = outline.live("STATE")
+    senders: dict[str | None, list[Statement]] = defaultdict(list)
+    for statement in outline.live("STATE"):
+        (name,) = outline.subjects(statement)
+        senders[None if name.is_vague else name.key].append(statement)
     for key, machine in outline.sim.components.items():
         if not isinstance(machine, StateMachine):
             continue
         sent: set[str] = set()
-        for statement in senders:
+        for statement in (*senders[key], *senders[None]):
             (name,) = outline.subjects(statement)
             signal = static_name(statement.nodes["input"])
             if name.may_be(Name(key, "fsm")):
