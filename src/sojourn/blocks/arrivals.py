@@ -163,7 +163,7 @@ class Generate(Block):
         return self.next
 
     def make(self, sim: Simulation) -> Entity:
-        entity = sim.population.create(self, sim.now, 0.0, False)
+        entity = sim.population.create(self, sim.events.now, 0.0, False)
         if self.rows is not None:
             _take_row(sim, entity, self.rows[self.made])
         self.made += 1

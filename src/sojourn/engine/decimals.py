@@ -28,10 +28,14 @@ def _grid(size: float) -> float:
     return 1e9 if size < 1e4 else 1e6 if size < 1e7 else 1e3 if size < 1e10 else 1.0
 
 
+def _is_long(size: float) -> bool:
+    scaled = size * _grid(size)
+    return math.fabs(scaled - ((scaled + _ROUNDER) - _ROUNDER)) > scaled * _TWO_ULPS
+
+
 def add(base: float, step: float) -> float:
     """base + step, made the short decimal that it is within rounding error of, if step is a short decimal."""
-    scaled = math.fabs(step) * _grid(math.fabs(step))
-    if math.fabs(scaled - _rounded(scaled)) > scaled * _TWO_ULPS:
+    if _is_long(math.fabs(step)):
         return base + step
     return snapped(base + step, math.fabs(base) + math.fabs(step))
 
@@ -49,5 +53,5 @@ def snapped(total: float, size: float) -> float:
 
 def later(now: float, delay: float) -> float:
     """The time that a positive delay ends, which is never now."""
-    time = add(now, delay)
+    time = now + delay if _is_long(delay) else snapped(now + delay, now + delay)
     return time if time > now else math.nextafter(now, math.inf)

@@ -133,7 +133,8 @@ class Entity(Event):
         self.numbers[slot] = number
 
     def set(self, slot: i64, value: object) -> None:
-        if isinstance(value, float):
+        # Text is the quicker to tell, and it takes a search of the type's bases to find that something is no float.
+        if not isinstance(value, str) and isinstance(value, float):
             self.set_number(slot, value)
             return
         self.set_number(slot, math.nan)

@@ -96,7 +96,7 @@ class Resource(Component):
         self.join(sim, entity.own_request(), amount, priority)
 
     def line_up(self, sim: Simulation, request: Request, amount: float, priority: float) -> None:
-        now = sim.now
+        now = sim.events.now
         request.resource = self
         request.amount = amount
         request.priority = priority
@@ -106,7 +106,7 @@ class Resource(Component):
         self.queue.add(now, request, False)
 
     def call_up(self, sim: Simulation, request: Request) -> None:
-        now = sim.now
+        now = sim.events.now
         self.queue.remove(now, request)
         self.queue.count_wait(now - request.since)
         request.resource = None

@@ -19,23 +19,6 @@ from sojourn.expressions.references import Reference, find_key, unknown
 
 
 @final
-class ReadParameter(Expression):
-    def __init__(self, slot: i64) -> None:
-        super().__init__()
-        self.slot: i64 = slot
-
-    def value(self, sim: Simulation, entity: Entity) -> object:
-        return entity.get(self.slot)
-
-    def number(self, sim: Simulation, entity: Entity) -> float:
-        number = entity.raw(self.slot)
-        return number if number == number else as_number(entity.get(self.slot))
-
-    def peek(self, sim: Simulation, entity: Entity) -> float:
-        return entity.raw(self.slot)
-
-
-@final
 class ReadOthersParameter(Expression):
     """Of the entity with the given id or, with none, of the one that asks in a WHERE."""
 
@@ -121,7 +104,8 @@ class Clock(Numeric):
 class Age(Numeric):
     def number(self, sim: Simulation, entity: Entity) -> float:
         # A stay of 5 must be 5 whenever it began, or it falls on either side of a bin's edge by chance.
-        return snapped(sim.now - entity.born, 2.0 * sim.now) or sim.now - entity.born
+        now = sim.events.now
+        return snapped(now - entity.born, 2.0 * now) or now - entity.born
 
 
 @final

@@ -1,12 +1,15 @@
-"""Constants, and the bases of the nodes that always give a number or a truth value."""
+"""Constants, parameters, and the bases of the nodes that always give a number or a truth value."""
 
 from __future__ import annotations
 
 from typing import final
 
+from mypy_extensions import i64
+
 from sojourn.engine.block import Expression
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import as_number
 
 
 class Numeric(Expression):
@@ -45,3 +48,20 @@ class Constant(Expression):
 
     def peek(self, sim: Simulation, entity: Entity) -> float:
         return self.constant
+
+
+@final
+class ReadParameter(Expression):
+    def __init__(self, slot: i64) -> None:
+        super().__init__()
+        self.slot: i64 = slot
+
+    def value(self, sim: Simulation, entity: Entity) -> object:
+        return entity.get(self.slot)
+
+    def number(self, sim: Simulation, entity: Entity) -> float:
+        number = entity.raw(self.slot)
+        return number if number == number else as_number(entity.get(self.slot))
+
+    def peek(self, sim: Simulation, entity: Entity) -> float:
+        return entity.raw(self.slot)

@@ -20,13 +20,14 @@ from sojourn.expressions.basic import Numeric
 
 
 class Variate(Numeric):
-    """Subclasses give `number`. Parameters that a distribution lacks repeat its first."""
+    """Subclasses give `number`. Parameters that a distribution lacks repeat its last."""
 
     def __init__(self, sim: Simulation, identity: str, name: str, method: str, operands: list[Expression]) -> None:
         super().__init__()
         self.stream: Final = sim.streams.stream(identity, method)
         self.a: Final = operands[0]
         self.b: Final = operands[min(1, len(operands) - 1)]
+        self.c: Final = operands[min(2, len(operands) - 1)]
         self.operands: Final = operands
         self.name = name
 
@@ -85,7 +86,7 @@ class Peaked(Variate):
     def number(self, sim: Simulation, entity: Entity) -> float:
         low = number_of(self.a, sim, entity)
         mode = number_of(self.b, sim, entity)
-        high = number_of(self.operands[2], sim, entity)
+        high = number_of(self.c, sim, entity)
         if not low <= mode <= high:
             raise self.invalid("the order is least, most likely, greatest", low, mode, high)
         width = finite(high - low)
@@ -195,7 +196,7 @@ class TruncatedNormal(Variate):
     def number(self, sim: Simulation, entity: Entity) -> float:
         mean = number_of(self.a, sim, entity)
         deviation = number_of(self.b, sim, entity)
-        low = number_of(self.operands[2], sim, entity)
+        low = number_of(self.c, sim, entity)
         high = number_of(self.operands[3], sim, entity)
         if deviation <= 0.0 or high <= low:
             raise self.invalid("the deviation must be positive, and low below high", mean, deviation, low, high)

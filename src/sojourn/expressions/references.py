@@ -12,6 +12,7 @@ from sojourn.engine.procedure import Procedure
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import as_text, fold
 from sojourn.errors import Fault, did_you_mean
+from sojourn.expressions.basic import ReadParameter
 
 
 def find_key(name: str, contexts: list[str], known: dict[str, Any]) -> str:
@@ -52,6 +53,9 @@ class Reference:
         """The component, if it can be had without spelling out its name each time."""
         if self.fixed is not None:
             return self.fixed
+        if isinstance(self.name, ReadParameter):
+            name = entity.get(self.name.slot)
+            return self.named(sim, name) if isinstance(name, str) else None
         serial = self.name.serial(sim, entity)
         if serial < 0 or sim.reader is not None:
             return None

@@ -25,8 +25,7 @@ from sojourn.engine.values import (
     share,
     wrong_type,
 )
-from sojourn.expressions.access import ReadParameter
-from sojourn.expressions.basic import Constant, Numeric
+from sojourn.expressions.basic import Constant, Numeric, ReadParameter
 
 _LARGEST_SERIAL: Final = 100_000.0
 

@@ -72,7 +72,7 @@ class Capacity(Seizable):
         if held == 0.0:
             self.holders += 1
         entity.set_held(self, self.plus(held, amount))
-        self.occupied.set(sim.now, self.plus(self.occupied.value, amount))
+        self.occupied.set(sim.events.now, self.plus(self.occupied.value, amount))
         if self.roster is not None:
             self.roster.taken(sim, entity, amount)
 
@@ -102,7 +102,7 @@ class Capacity(Seizable):
             entity.set_held(self, 0.0)
         else:
             entity.set_held(self, self.plus(held, -amount))
-        self.occupied.set(sim.now, self.plus(self.occupied.value, -amount) if self.holders > 0 else 0.0)
+        self.occupied.set(sim.events.now, self.plus(self.occupied.value, -amount) if self.holders > 0 else 0.0)
         if self.roster is not None:
             self.roster.returned(sim, entity, amount, finished)
 

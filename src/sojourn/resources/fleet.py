@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, cast, final
+from typing import Any, Final, cast, final
 
 from mypy_extensions import i64
 
@@ -19,6 +19,8 @@ from sojourn.resources.facility import Facility
 from sojourn.resources.mover import Movable, Mover
 from sojourn.resources.pool import Pool, Share
 from sojourn.resources.space import Place, Space, travel_time
+
+_HIGHEST: Final[float | None] = math.inf
 
 
 @final
@@ -68,7 +70,7 @@ class Vehicle(Facility):
     def grant(self, sim: Simulation, entity: Entity, amount: float) -> None:
         super().grant(sim, entity, amount)
         # A holder that a shift's end suspends between two places must be the next to have it.
-        self.manage(sim).holds[entity].own_priority = math.inf
+        self.manage(sim).holds[entity].own_priority = _HIGHEST
 
     def make_room(self, sim: Simulation, entity: Entity, amount: float, priority: float) -> bool:
         raise _cannot_be_preempted(self)

@@ -43,6 +43,7 @@ class Pool(Seizable):
             raise Fault(f"{kind} {name} needs one or more members, each listed once")
         self.members = members
         self.rule = rule
+        self.in_rotation = rule == "CYCLIC"
         self.key: Expression | None = None
         self.stream: Stream | None = None
         # The parameter that receives the first member's name, or -1.
@@ -68,7 +69,7 @@ class Pool(Seizable):
             return rank
         if self.stream is not None:
             return self.stream.draw()
-        if rule == "CYCLIC":
+        if self.in_rotation:
             return float((at - self.turn) % len(self.members))
         if rule == "LEAST_USED":
             return member.occupied.integral(sim.now) / max(1.0, member.capacity.value)
@@ -134,9 +135,10 @@ class Pool(Seizable):
 
     def grant(self, sim: Simulation, entity: Entity, amount: float) -> None:
         shares = self._reserved
-        self._reserved = []
-        self.shares.setdefault(entity, []).extend(shares)
-        self.turn = self.members.index(shares[-1].member) + 1
+        earlier = self.shares.get(entity)
+        self.shares[entity] = shares if earlier is None else earlier + shares
+        if self.in_rotation:
+            self.turn = self.members.index(shares[-1].member) + 1
         if self.member_slot >= 0:
             entity.set(self.member_slot, shares[0].member.name)
         for share in shares:

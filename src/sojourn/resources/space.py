@@ -14,7 +14,7 @@ from sojourn.engine.decimals import add
 from sojourn.engine.drawing import Figure
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
-from sojourn.engine.values import fold, number_text
+from sojourn.engine.values import as_text, fold, number_text
 from sojourn.errors import Fault, did_you_mean
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ class Space(Component):
         name = entity.get(slot)
         place = self._recent
         if place is None or place.name is not name:
-            place = self.place(sim, str(name))
+            place = self.place(sim, as_text(name))
             self._recent = place
         return place
 

@@ -9,7 +9,7 @@ from sojourn.engine.block import Expression
 from sojourn.engine.values import fold
 from sojourn.errors import did_you_mean
 from sojourn.expressions import access
-from sojourn.expressions.basic import Constant
+from sojourn.expressions.basic import Constant, ReadParameter
 from sojourn.language import naming
 from sojourn.language.catalogue import FORMS, Builder, Form, properties_of
 from sojourn.language.scope import Scope
@@ -70,7 +70,7 @@ def _parameter(scope: Scope, path: Node, read: Callable[[int], Expression]) -> E
 def parameter(scope: Scope, node: Dollar) -> Expression:
     if len(node.arguments) == 1:
         scope.need_entity(node, "P$")
-        return _parameter(scope, node.arguments[0], access.ReadParameter)
+        return _parameter(scope, node.arguments[0], ReadParameter)
     scope.note(opaque=True)
     owner = scope.expression(node.arguments[1])
     return _parameter(scope, node.arguments[0], lambda slot: access.ReadOthersParameter(slot, owner))

@@ -9,8 +9,7 @@ from sojourn.blocks.holding import Lock, Release, ReleaseAll, Seize
 from sojourn.engine.block import Block, Expression
 from sojourn.engine.component import Component
 from sojourn.engine.procedure import Procedure
-from sojourn.expressions.access import ReadParameter
-from sojourn.expressions.basic import Constant
+from sojourn.expressions.basic import Constant, ReadParameter
 from sojourn.expressions.references import Reference
 from sojourn.language import kinds
 from sojourn.language.arguments import Arguments

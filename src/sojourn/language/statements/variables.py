@@ -6,8 +6,9 @@ from functools import partial
 
 from sojourn.blocks.assignment import SetParameter, SetVariable, Update
 from sojourn.engine.block import Block, Expression
-from sojourn.expressions.access import ReadParameter, ReadVariable
+from sojourn.expressions.access import ReadVariable
 from sojourn.expressions.arithmetic import Add, Subtract
+from sojourn.expressions.basic import ReadParameter
 from sojourn.language import kinds
 from sojourn.language.arguments import Arguments
 from sojourn.language.catalogue import Field, block, command
