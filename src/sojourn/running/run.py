@@ -92,7 +92,7 @@ class Run:
         if self.stop is not None:
             return True
         try:
-            return self._advance(steps, to)
+            return self._advance(steps, float(to))
         except Fault as fault:
             raise self.fail(fault) from fault.__cause__
 
