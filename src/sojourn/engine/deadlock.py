@@ -5,43 +5,82 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from sojourn.engine.queueing import RANDOM, Request
+from sojourn.engine.resource import Resource
 from sojourn.engine.values import number_text
 
 if TYPE_CHECKING:
     from sojourn.engine.entity import Entity
-    from sojourn.engine.resource import Resource
     from sojourn.engine.simulation import Simulation
 
 _DESCRIBED: Final = 8
 
 
 def deadlocked(sim: Simulation) -> list[Entity]:
-    """Waiters without patience whose requests cannot fit even once everyone else has given everything back."""
-    if not any(_waits_while_holding(entity) for entity in sim.population.made()):
+    """Waiters without patience who could not go on even once everyone else has moved and given everything back."""
+    blockers = _blockers(sim)
+    if not blockers and not any(_waits_while_holding(entity) for entity in sim.population.made()):
         return []
     stuck: dict[Entity, None] = {}
     held_by_stuck: dict[Resource, float] = {}
     for entity in sim.population.alive():
-        if not entity.pending and _waits_to_borrow(entity):
+        if not entity.pending and (_waits_to_borrow(entity) or entity in blockers):
             stuck[entity] = None
             for held, amount in entity.all_held():
                 held_by_stuck[held] = held_by_stuck.get(held, 0.0) + amount
     awaited = {request.resource: None for entity in stuck for request in entity.requests()}
-    lines = {resource: resource.queue.requests()[::-1] for resource in awaited if resource is not None}
+    lines = {
+        resource: resource.queue.requests()[::-1] for resource in awaited if resource is not None and resource.is_lent
+    }
     served_from: dict[Resource, list[Resource]] = {}
     for line in lines:
         for part in line.parts():
             served_from.setdefault(part, []).append(line)
-    if not any(part in held_by_stuck for part in served_from):
+    if not blockers and not any(part in held_by_stuck for part in served_from):
         return []
+    behind: dict[Entity, list[Entity]] = {}
+    in_the_way: dict[Entity, int] = {}
+    for entity, others in blockers.items():
+        in_the_way[entity] = 0
+        for other in others:
+            if other in stuck:
+                in_the_way[entity] += 1
+                behind.setdefault(other, []).append(entity)
     to_try = list(lines)
-    while to_try:
-        for entity in _able_to_go(to_try.pop(), lines, stuck, held_by_stuck):
-            for held, amount in entity.all_held():
-                held_by_stuck[held] -= amount
-                to_try += served_from.get(held, [])
-            to_try += [request.resource for request in entity.requests() if request.resource is not None]
+    freed = _released([entity for entity in blockers if in_the_way[entity] == 0], stuck)
+    while to_try or freed:
+        if not freed:
+            freed = _able_to_go(to_try.pop(), lines, stuck, held_by_stuck)
+            continue
+        entity = freed.pop()
+        for held, amount in entity.all_held():
+            held_by_stuck[held] -= amount
+            to_try += served_from.get(held, [])
+        to_try += [request.resource for request in entity.requests() if request.resource is not None]
+        followers = behind.get(entity, [])
+        for follower in followers:
+            in_the_way[follower] -= 1
+        freed += _released([follower for follower in followers if in_the_way[follower] == 0], stuck)
     return list(stuck)
+
+
+def _blockers(sim: Simulation) -> dict[Entity, list[Entity]]:
+    """Who waits for other entities themselves, and not for what they hold: on a belt, or for their end."""
+    resources = {one: None for one in sim.components.values() if isinstance(one, Resource)}
+    for entity in sim.population.made():
+        if entity.extras is not None:
+            for ending in entity.extras.endings:
+                resources[ending] = None
+    found: dict[Entity, list[Entity]] = {}
+    for resource in resources:
+        found.update(resource.held_up(sim))
+    return found
+
+
+def _released(entities: list[Entity], stuck: dict[Entity, None]) -> list[Entity]:
+    released = [entity for entity in dict.fromkeys(entities) if entity in stuck]
+    for entity in released:
+        del stuck[entity]
+    return released
 
 
 def _waits_while_holding(entity: Entity) -> bool:
@@ -97,4 +136,5 @@ def _describe(entity: Entity) -> str:
     wanted = [one.resource.describe_wait(one.amount) for one in entity.requests() if one.resource is not None]
     holds = f"holds {', '.join(held)} and " if held else ""
     where = "" if span is None else f" at line {span.line}"
-    return f"entity {entity.id} {holds}waits{where} for {' and '.join(wanted) or 'ever'}"
+    otherwise = "its way to clear" if any(one.kind == "conveyor" for one, _ in entity.all_held()) else "ever"
+    return f"entity {entity.id} {holds}waits{where} for {' and '.join(wanted) or otherwise}"

@@ -52,6 +52,10 @@ class Resource(Component):
         """For the deadlock check: whether the amount would fit if only `held` stayed held."""
         return True
 
+    def held_up(self, sim: Simulation) -> dict[Entity, list[Entity]]:
+        """For the deadlock check: those who cannot go on from it until each of some others has gone on."""
+        return {}
+
     def parts(self) -> list[Resource]:
         """What an entity holds when it is granted this: a pool's members, or else the resource itself."""
         return [self]

@@ -73,6 +73,18 @@ class Stretch(Event):
         assert first is not None
         return max(item.due, max(first.due, reading + self.limit) + (item.packed - first.packed))
 
+    def to_go(self, item: Item, reading: float) -> float:
+        """How far the item's front is from the place; less than 0 as it slides off."""
+        return 0.0 if item.state == STANDING else self.delayed_due(item, reading) - reading
+
+    def items(self) -> list[Item]:
+        found: list[Item] = []
+        item = self.first
+        while item is not None:
+            found.append(item)
+            item = item.behind
+        return found
+
     def nearest_approach(self, item: Item) -> float:
         first = self.first
         assert first is not None

@@ -12,10 +12,13 @@ from sojourn.engine.entity import Entity
 from sojourn.engine.events import Event, EventQueue
 from sojourn.engine.resource import Resource
 from sojourn.engine.simulation import Simulation
-from sojourn.engine.statistics import Level, ratio
-from sojourn.engine.values import as_name, fold, number_text, whole
+from sojourn.engine.statistics import Level
+from sojourn.engine.values import as_name, number_text, whole
 from sojourn.errors import Fault, did_you_mean
+from sojourn.resources import belt_figures
 from sojourn.resources.belt import FREE, LEAVING, RIDING, STANDING, Item, Stretch
+from sojourn.resources.belt_layout import stretches_along
+from sojourn.resources.gridlock import held_up_on
 from sojourn.resources.space import Place, Space, checked_velocity, space_of
 
 
@@ -116,40 +119,10 @@ class Conveyor(Resource):
 
     def lay(self, sim: Simulation, segments: list[tuple[Place, Place, float]]) -> None:
         """To be called once, after the order and the hooks have been set."""
-        if not segments:
-            raise Fault("a conveyor needs at least one segment")
-        start = segments[0][0]
-        self.is_loop = segments[-1][1] is start
-        first = last = None if self.is_loop else self._add_stretch(sim, start, 0.0)
-        reached = start
-        for origin, destination, length in segments:
-            if origin is not reached:
-                message = f"a segment starts at {origin.name}, but the one before it ends at {reached.name}"
-                raise Fault(message, "list them in order; where belts fork or merge, declare a CONVEYOR for each")
-            if not 1e-6 <= length / self.cell <= 1e12:
-                raise Fault(
-                    f"the segment from {origin.name} to {destination.name} cannot be {number_text(length)} long",
-                    "its length must be positive: from a millionth of a cell to 1e12 cells",
-                )
-            stretch = self._add_stretch(sim, destination, add(0.0, length / self.cell))
-            stretch.upstream = last
-            if last is None:
-                first = stretch
-            else:
-                last.downstream = stretch
-            last = stretch
-            reached = destination
-        if self.is_loop and first is not None and last is not None:
-            first.upstream = last
-            last.downstream = first
-
-    def _add_stretch(self, sim: Simulation, place: Place, length: float) -> Stretch:
-        if place in self.entries:
-            raise Fault(f"conveyor {self.name} passes {place.name} twice", "only a loop's end may be where it starts")
-        self.cells = add(self.cells, length)
-        stretch = Stretch(place, len(self.entries), length, self.cells, sim.now)
-        self.entries[place] = Entry(self, stretch, sim.now)
-        return stretch
+        for stretch in stretches_along(self.name, segments, self.cell, sim.now):
+            self.entries[stretch.place] = Entry(self, stretch, sim.now)
+            self.cells = stretch.end
+        self.is_loop = segments[-1][1] is segments[0][0]
 
     def entry_at(self, place: Place) -> Entry:
         entry = self.entries.get(place)
@@ -469,13 +442,11 @@ class Conveyor(Resource):
         found: list[tuple[int, float, float]] = []
         for entry in list(self.entries.values())[::-1]:
             stretch = entry.stretch
-            item = stretch.first
-            while item is not None:
-                to_go = 0.0 if item.state == STANDING else stretch.delayed_due(item, reading) - reading
+            for item in stretch.items():
+                to_go = stretch.to_go(item, reading)
                 front = (stretch.end - max(to_go, 0.0)) * self.cell
                 length = (item.cells + min(to_go, 0.0)) * self.cell
                 found.append((0 if item.entity is None else int(item.entity.id), front, length))
-                item = item.behind
         return found
 
     def reset(self, sim: Simulation) -> None:
@@ -500,52 +471,13 @@ class Conveyor(Resource):
         """With a place: of the queue there, or of the segment that ends there."""
         if argument is None:
             return self.measure(sim, what)
-        name = as_name(argument)
-        own = self.space.places.get(fold(self.name[: self.name.rfind(".") + 1] + name))
-        entry = self.entry_at(own if own is not None and own in self.entries else self.space.place(sim, name))
-        if what == "queue":
-            return entry.queue.length.value
-        if what == "occupied":
-            return entry.stretch.occupied.value
-        if what == "left":
-            return entry.stretch.length - entry.stretch.occupied.value
-        return self.read_figure(_use(entry.stretch.occupied, entry.stretch.length, sim.now) | entry.figures(sim), what)
+        return belt_figures.at_place(self, sim, what, as_name(argument))
 
     def figures(self, sim: Simulation) -> dict[str, Any]:
-        now = sim.now
-        queues = [entry.queue for entry in self.entries.values()]
-        served = sum([queue.served for queue in queues])
-        segments: dict[str, Any] = {}
-        for place, entry in self.entries.items():
-            stretch = entry.stretch
-            if stretch.upstream is not None:
-                segments[f"{stretch.upstream.place.name} to {place.name}"] = _use(stretch.occupied, stretch.length, now)
-        return _use(self.occupied, self.cells, now) | {
-            "carrying": len(self.items),
-            "velocity": self.velocity,
-            "running": int(self.running),
-            "share_blocked": self.blocked.mean(now),
-            "share_stopped": self.stopped.mean(now),
-            "entries": served,
-            "queue": sum([int(queue.length.value) for queue in queues]),
-            "mean_queue": math.fsum([queue.length.mean(now) for queue in queues]),
-            "mean_wait": ratio(math.fsum([queue.total_wait for queue in queues]), float(served)),
-            "max_wait": max([queue.longest_wait for queue in queues]) if served > 0 else None,
-            "share_waited": ratio(float(sum([queue.delayed for queue in queues])), float(served)),
-            "gave_up": sum([queue.gave_up for queue in queues]),
-            "places": {place.name: entry.figures(sim) for place, entry in self.entries.items()},
-            "segments": segments,
-        }
+        return belt_figures.of_conveyor(self, sim)
 
-
-def _use(occupied: Level, cells: float, now: float) -> dict[str, Any]:
-    return {
-        "capacity": cells,
-        "occupied": occupied.value,
-        "mean_occupied": occupied.mean(now),
-        "max_occupied": occupied.peak,
-        "utilization": ratio(occupied.mean(now), cells),
-    }
+    def held_up(self, sim: Simulation) -> dict[Entity, list[Entity]]:
+        return held_up_on(self, sim.now)
 
 
 def conveyor_under(entity: Entity) -> Conveyor | None:

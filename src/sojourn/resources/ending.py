@@ -26,6 +26,10 @@ class Ending(Resource):
     def hand_over(self, sim: Simulation, entity: Entity, amount: float) -> None:
         sim.tell("pass", entity, self, 0.0)
 
+    def held_up(self, sim: Simulation) -> dict[Entity, list[Entity]]:
+        living = [other for other in [sim.population.find(float(one)) for one in self.ids] if other is not None]
+        return {request.entity: living for request in self.queue.requests()}
+
     def describe_wait(self, amount: float) -> str:
         return f"the end of entity {self.name}"
 

@@ -23,7 +23,12 @@ def check_for_deadlock(sim: Simulation) -> None:
             if len(stuck) == 1
             else f"{len(stuck):,} entities wait for each other"
         )
-        raise _about(f"deadlock: {who}", "take resources in the same order everywhere, or all together", stuck)
+        hint = "take resources in the same order everywhere, or all together"
+        if any(held.kind == "conveyor" for entity in stuck for held, _ in entity.all_held()):
+            hint = "an item that stands blocks its belt: EXIT before waiting, or limit how many are let on"
+        elif not any(entity.holds_anything() for entity in stuck):
+            hint = "entities cannot wait for each other's end: let one go on, or give it PATIENCE"
+        raise _about(f"deadlock: {who}", hint, stuck)
 
 
 def ran_out(sim: Simulation, start: float) -> Fault:
