@@ -122,7 +122,7 @@ def test_state_holds_only_numbers():
         (system("UNKNOWNS:{a:1, b:1}, EQUATIONS:[(X$a)]"), "each unknown needs one equation"),
         (system("UNKNOWNS:{a:1}, EQUATIONS:[(X$a > 1)]"), "an equation is an expression"),
         (DECAY + "INITIAL h,2", "already declared"),
-        (DECAY + "TABLE {NAME:t, EXPRESSION:(X$h)}", "X$h changes with time alone"),
+        (DECAY + "PLOTTER {NAME:t, EXPRESSION:(X$h)}", "X$h changes with time alone"),
         (DECAY + "PLOTTER {NAME:t, EXPRESSION:(X$h)}", "add an INTERVAL"),
         (DECAY + "CROSSING {NAME:c, EXPRESSION:(X$h < 0.5)}", "write the difference"),
         (DECAY + "CONDITIONS {NAME:c, EXPRESSION:(X$h == 0.5), AUTO:1}", "equality"),

@@ -117,8 +117,9 @@ class Equations:
         if count < self.size and not self._solve_unknowns():
             return False
         tape.run(self.program)
+        results = self.results
         for at in range(count):
-            rate = registers[self.results[at]]
+            rate = registers[results[at]]
             if rate - rate != 0.0:
                 self.trouble = self._undefined(at)
                 return False

@@ -15,6 +15,7 @@ from sojourn.resources.following import Followed
 from sojourn.resources.lookup import Lookup
 
 _PLAIN: Final = {"+": op.ADD, "-": op.SUBTRACT, "*": op.MULTIPLY, "/": op.DIVIDE, "^": op.POWER} | op.FUNCTIONS
+_GENTLE_POWER: Final = 4.0
 KNOWN_FUNCTIONS: Final = frozenset([*op.FUNCTIONS, "abs", "min", "max", "floor", "ceil", "trunc", "round"])
 
 
@@ -42,6 +43,11 @@ class Lowering:
         self.guards: list[Guard] = []
         self._solved_for = set(range(FIRST_VARIABLE + first_unknown, FIRST_VARIABLE + len(variables)))
         self._clocks = {self._clock}
+        self._kinks: set[tuple[int, int]] = set()
+        self._centred: set[int] = set()
+        # What changes with the clock itself, and whether any of it is handed to a Python function.
+        self._timed = {self._clock}
+        self.is_opaque = False
         self._done: dict[Term, int] = {}
         self._formula = Formula(Term(terms.CLOCK, []), "", None)
 
@@ -55,6 +61,8 @@ class Lowering:
                     self._solved_for.add(register)
                 if operands and self.tape.shapes[register] == AFFINE and self._only_clocks(operands):
                     self._clocks.add(register)
+                if self._moves(register) and not self._timed.isdisjoint(operands):
+                    self._timed.add(register)
                 self._done[term] = register
         return self._done[formula.term]
 
@@ -90,6 +98,16 @@ class Lowering:
         if a in self._clocks and (kind in ("^", "exp", "tanh", "atan", "hypot") or (kind == "*" and b in self._clocks)):
             # A bell or a smooth step in time is centred here, and could fall between the samples of a long step.
             self._kink(a, tape.zero)
+        if kind in ("exp", "tanh", "atan"):
+            self._centre(a, tape.shapes[a] == AFFINE)
+        if kind == "/":
+            self._centre(b, False)
+        if kind == "^":
+            self._centre(b, False)
+            if not 0.0 < tape.constant(b) <= _GENTLE_POWER:
+                self._centre(a, False)
+        if kind == terms.CALL and not self._timed.isdisjoint(operands):
+            self.is_opaque = True
         if kind in _PLAIN:
             return tape.emit(_PLAIN[kind], a, b)
         if kind in (">", ">="):
@@ -136,14 +154,35 @@ class Lowering:
         return self.tape.emit(op.SUBTRACT, self.tape.emit(op.ADD, truth, truth), self.tape.one)
 
     def _kink(self, a: int, b: int) -> None:
-        if a in self._solved_for or b in self._solved_for:
+        if a in self._solved_for or b in self._solved_for or (a, b) in self._kinks:
             return
+        self._kinks.add((a, b))
         tape = self.tape
         side = self._sign(tape.emit(op.HOLD, tape.emit(op.ABOVE, a, b)))
         # The margin keeps two sides that differ only by rounding from ending every step at once.
         size = tape.emit(op.ADD, tape.emit(op.HOLD, tape.emit(op.ABS, a)), tape.number(1e-3))
         margin = tape.emit(op.MULTIPLY, size, tape.number(1e-9))
         self.guard(tape.emit(op.ADD, tape.emit(op.MULTIPLY, side, tape.emit(op.SUBTRACT, a, b)), margin), True, True)
+
+    def _centre(self, root: int, at_zero: bool) -> None:
+        """What is about to be applied to `root` can make a narrow pulse of it. Steps are to end where one may lie."""
+        tape = self.tape
+        if at_zero:
+            self._kink(root, tape.zero)
+        pending = [root]
+        while pending:
+            register = pending.pop()
+            operands = tape.operands[register]
+            if register in self._centred or not operands or not self._moves(register):
+                continue
+            self._centred.add(register)
+            pending += operands
+            code, a, b = tape.codes[register], operands[0], operands[-1]
+            if code in (op.SIN, op.COS) and a not in self._solved_for:
+                self._kink(tape.emit(op.SIN, tape.emit(op.ADD, a, a)), tape.zero)
+            elif code in (op.POWER, op.HYPOT) or (code == op.MULTIPLY and self._moves(a) and self._moves(b)):
+                self._kink(a, tape.zero)
+                self._kink(b, tape.zero)
 
     def _extreme(self, code: int, operands: list[int]) -> int:
         best = operands[0]
@@ -204,7 +243,14 @@ class Lowering:
         return tape.emit(op.ADD, y0, tape.emit(op.DIVIDE, rise, tape.emit(op.SUBTRACT, x1, x0)))
 
 
-def check(formula: Formula, variables: list[Variable]) -> None:
-    """Finds before the run what lowering would refuse, which only a test of truth or equality can be."""
-    if any(term.kind in ("==", "!=", "!", "&&", "||") for term in terms.in_order(formula.term)):
-        Lowering(variables, len(variables)).lower(formula)
+def check(formula: Formula, variables: list[Variable], has_frame: bool) -> None:
+    """Finds before the run what cannot be integrated, which only a test of truth or equality, or a call, can be."""
+    if any(term.kind in ("==", "!=", "!", "&&", "||", terms.CALL) for term in terms.in_order(formula.term)):
+        lowering = Lowering(variables, len(variables))
+        lowering.lower(formula)
+        if lowering.is_opaque and not has_frame:
+            raise Fault(
+                f"{formula.label} hands the clock to a Python function, so a long step could miss what that does",
+                "give the system a DT that is shorter than the function's briefest pulse, or write it as a formula",
+                formula.span,
+            )

@@ -32,9 +32,12 @@ class Step:
 
     def error(self, errors: vec[float], end_values: vec[float]) -> float:
         """The greatest error of any state, as a share of what is allowed."""
+        equations, values = self.equations, self.values
+        floors, tolerance = equations.floors, equations.tolerance
         greatest = 0.0
-        for at in range(self.equations.states):
-            share = math.fabs(errors[at]) / self.allowed(at, end_values[at])
+        for at in range(equations.states):
+            size, end_size = math.fabs(values[at]), math.fabs(end_values[at])
+            share = math.fabs(errors[at]) / (tolerance * ((end_size if end_size > size else size) + floors[at]))
             if not share <= greatest:
                 greatest = share if share == share else math.inf
                 self.worst = at

@@ -169,6 +169,7 @@ class Motion(Subject):
             self._interrupt(sim)
             self.writes += 1
             self.solver.put(position, value)
+            self.solver.floors.start_from(position, value)
             self.continues = self.continues and position < self.solver.equations.states
 
     def hear(self, sim: Simulation) -> None:

@@ -54,11 +54,7 @@ class Newton:
         for iteration in range(_ITERATIONS):
             if self._is_exact():
                 return self._oriented() if iteration > nudges else SOLVED
-            self.jacobian.evaluate()
-            self.matrix.clear()
-            self.jacobian.add_to(self.matrix, 1.0, 1, 0)
-            self.unknown = self.matrix.factor()
-            if self.unknown >= 0:
+            if not self.factor():
                 self.equation = self.matrix.original_row(self.unknown, self.unknown)
                 # A guess of 0 often sits on a flat spot, such as that of q * abs(q).
                 nudges += 1
@@ -70,6 +66,14 @@ class Newton:
                 return self._oriented() if outcome == SOLVED else outcome
             self._residuals(self.direction)
         return self._diverged()
+
+    def factor(self) -> bool:
+        """Leaves the Jacobian here in `matrix`, ready to solve with. Returns False if it is singular."""
+        self.jacobian.evaluate()
+        self.matrix.clear()
+        self.jacobian.add_to(self.matrix, 1.0, 1, 0)
+        self.unknown = self.matrix.factor()
+        return self.unknown < 0
 
     def _oriented(self) -> i64:
         """A change of sign means that a step has passed a singular point, onto another branch of solutions."""

@@ -15,7 +15,7 @@ from sojourn.continuous.stretch import Stretch
 from sojourn.continuous.tape import CURVED, FIRST_VARIABLE, TIME, Tape
 
 # Not a simple fraction, so that no period fits both it and the samples.
-_CHECK_POINT: Final = 0.8819660112501051
+CHECK_POINT: Final = 0.8819660112501051
 _PIECES: Final = 32.0
 
 
@@ -83,12 +83,16 @@ class Scanner:
             start = stop
         return math.inf
 
-    def _evaluate(self, time: float) -> None:
+    def place(self, time: float, every_variable: bool) -> None:
+        """Puts the time, and the variables at that time, on the tape: all of them, or those that the guards read."""
         registers, needed = self.tape.registers, self.needed
         registers[TIME] = time
-        for at in range(len(needed)):
-            variable = needed[at]
+        for at in range(len(self.positions) if every_variable else len(needed)):
+            variable: i64 = at if every_variable else needed[at]
             registers[FIRST_VARIABLE + variable] = self.stretches[variable].at(self.positions[variable], time)
+
+    def _evaluate(self, time: float) -> None:
+        self.place(time, False)
         self.tape.run(self.program)
 
     def _margin(self, guard: i64) -> float:
@@ -109,7 +113,7 @@ class Scanner:
 
     def _misfit(self, start: float, stop: float) -> float:
         """How far the guards stray from their quartics, as a share of what is harmless."""
-        self._evaluate(start + _CHECK_POINT * (stop - start))
+        self._evaluate(start + CHECK_POINT * (stop - start))
         shape, registers = self.shape, self.tape.registers
         noise = 1e-300
         for part in self.parts:
@@ -118,7 +122,7 @@ class Scanner:
         for guard in range(len(self.sources)):
             least = quartic.lower_bound(shape, 5 * guard, 1.0)
             spread = -quartic.lower_bound(shape, 5 * guard, -1.0) - least
-            stray = math.fabs(self._margin(guard) - quartic.value(shape, 5 * guard, _CHECK_POINT))
+            stray = math.fabs(self._margin(guard) - quartic.value(shape, 5 * guard, CHECK_POINT))
             share = stray / (1e-4 * math.fabs(spread) + 0.002 * max(least, 0.0) + noise)
             if share > worst:
                 worst = share

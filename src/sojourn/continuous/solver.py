@@ -9,9 +9,9 @@ from mypy_extensions import i64
 
 from sojourn.continuous import quartic
 from sojourn.continuous.equations import Equations
+from sojourn.continuous.floors import Floors
 from sojourn.continuous.linear import zeros
 from sojourn.continuous.method import Method, Step
-from sojourn.continuous.operations import is_finite
 from sojourn.continuous.pace import Pace, chattering
 from sojourn.continuous.radau import Radau
 from sojourn.continuous.rk4 import RungeKutta4
@@ -53,6 +53,7 @@ class Solver:
         if equations.guards:
             size = int(equations.size)
             self.scanner = Scanner(equations.tape, equations.guards, [stretch] * size, list(range(size)))
+        self.floors = Floors(step, stretch)
         self.checked = zeros(equations.size)
         self.time: float = 0.0
         # The length to try next, 0 before the first step; and where RK4's present frame ends.
@@ -118,14 +119,13 @@ class Solver:
             self.restart()
             return
         self.time = stretch.end
-        for at in range(len(step.values)):
-            step.values[at] = stretch.at(at, stretch.end)
+        stretch.read_all(stretch.end, step.values)
         step.rates, step.end_rates = step.end_rates, step.rates
 
     def advance(self, limit: float) -> None:
         """Makes the stretch that starts now, and ends by the limit."""
         time, scanner = self.time, self.scanner
-        self._update_floors()
+        self.floors.update(self.attempts == 0)
         if self.stepping.too_fast(time, time):
             raise self._stuck()
         if scanner is None:
@@ -153,21 +153,11 @@ class Solver:
                     formula.span,
                 )
 
-    def _update_floors(self) -> None:
-        """A variable that nears 0 is judged against its own past, and at first against the others."""
-        values, floors = self.step.values, self.equations.floors
-        largest = 1e-10
-        for at in range(len(values)):
-            floors[at] = max(floors[at] if self.attempts > 0 else 0.0, 1e-4 * math.fabs(values[at]))
-            largest = max(largest, floors[at])
-        for at in range(len(values)):
-            floors[at] = max(floors[at], 0.01 * min(largest, 1e-4))
-
     def _first_length(self) -> float:
         step = self.step
         size = speed = 0.0
         for at in range(len(step.rates)):
-            allowed = step.allowed(at, 0.0)
+            allowed = step.allowed(at, self.floors.shared)
             size = max(size, math.fabs(step.values[at]) / allowed)
             speed = max(speed, math.fabs(step.rates[at]) / allowed)
         return min(0.01 * size / speed, 1.0) if size > 0.0 and speed > 0.0 else 1e-6
@@ -190,6 +180,8 @@ class Solver:
             error = self._attempt(length)
             if error <= 1.0:
                 break
+            if self.adapts:
+                self.floors.excuse(time, length)
             if length <= 2.0 * shortest:
                 if self.method.name == "IMPLICIT" and error < math.inf and self._calms_down():
                     break
@@ -207,6 +199,8 @@ class Solver:
             factor = min(growth, 0.85 * math.pow(max(error, 1e-10), self.method.exponent))
             self.proposal = max(length * factor, self.proposal if end == limit else 0.0)
             self._weigh_methods(length)
+            if self.floors.has_low:
+                self.floors.follow_down()
 
     def _attempt(self, length: float) -> float:
         equations, step = self.equations, self.step
@@ -215,8 +209,10 @@ class Solver:
         error = self.method.attempt(self.time, length)
         if error == math.inf:
             return error
+        shape = step.shape
         for at in range(equations.states):
-            if not is_finite(quartic.value(step.shape, 5 * at, 1.0)):
+            end = shape[5 * at] + shape[5 * at + 1] + shape[5 * at + 2] + shape[5 * at + 3] + shape[5 * at + 4]
+            if end - end != 0.0:
                 step.worst = at
                 return math.inf
         if equations.states < equations.size and (error <= 1.0 or length <= 8.0 * resolution(self.time)):

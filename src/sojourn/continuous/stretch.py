@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from sojourn.continuous import quartic
@@ -25,6 +26,12 @@ class Stretch:
 
     def at(self, variable: i64, time: float) -> float:
         return quartic.value(self.shape, 5 * variable, (time - self.start) / self.length)
+
+    def read_all(self, time: float, out: vec[float]) -> None:
+        c, x = self.shape, (time - self.start) / self.length
+        for variable in range(i64(len(out))):
+            at = 5 * variable
+            out[variable] = c[at] + x * (c[at + 1] + x * (c[at + 2] + x * (c[at + 3] + x * c[at + 4])))
 
     def fix(self, variable: i64, value: float) -> None:
         shape = self.shape

@@ -100,7 +100,7 @@ class AutomaticSystem(System):
         self.read = states_in(definition.rates + definition.equations)
         self.motion: Motion | None = None
         for formula in definition.rates + definition.equations:
-            check(formula, self.read)
+            check(formula, self.read, definition.frame < math.inf)
 
     def start(self, sim: Simulation) -> None:
         if self.motion is not None:

@@ -28,6 +28,8 @@ AFFINE: Final = 1
 CURVED: Final = 2
 
 _FAR: Final = 1e150
+# An error is magnified so much that its effect shows through the result's own rounding.
+_TRIAL: Final = 64.0
 _CODE_BITS: Final = 6
 _CODE_MASK: Final = (1 << _CODE_BITS) - 1
 _BITS: Final = 19
@@ -78,6 +80,11 @@ class Tape:
             self._numbers[value] = self.add(op.LEAF, [], STILL)
             self.registers[self._numbers[value]] = value
         return self._numbers[value]
+
+    def constant(self, register: int) -> float:
+        """NaN unless the register holds a number that is written out."""
+        value = self.registers[register]
+        return value if self._numbers.get(value) == register else math.nan
 
     def input(self, followed: Followed, span: Span | None) -> int:
         register = self.add(op.LEAF, [], STILL)
@@ -148,6 +155,37 @@ class Tape:
             else:
                 result = operate(code, a, b) if code >= HOLD else self._with_helper(code, target, a)
             registers[target] = result
+
+    def carry_errors(self, program: vec[i64], errors: vec[float], last_digit: float) -> None:
+        """For a program that has just run: bounds the error of each result by those of its operands."""
+        registers = self.registers
+        for word in program:
+            code = word & _CODE_MASK
+            target = (word >> _CODE_BITS) & _MASK
+            first, second = (word >> (_CODE_BITS + _BITS)) & _MASK, (word >> (_CODE_BITS + 2 * _BITS)) & _MASK
+            a, b, result = math.fabs(registers[first]), math.fabs(registers[second]), math.fabs(registers[target])
+            if code <= SUBTRACT:
+                error = errors[first] + errors[second]
+            elif code == MULTIPLY:
+                error = errors[first] * b + a * errors[second]
+            elif code == DIVIDE:
+                error = (errors[first] + result * errors[second]) / b if b != 0.0 else math.inf
+            else:
+                error = self._error_by_trial(code, target, errors)
+            errors[target] = error + last_digit * result
+
+    def _error_by_trial(self, code: i64, register: i64, errors: vec[float]) -> float:
+        registers, operands = self.registers, self.operands[register]
+        error = 0.0
+        for operand in operands:
+            if errors[operand] != 0.0:
+                exact = registers[operand]
+                registers[operand] = exact + _TRIAL * errors[operand]
+                a, b = registers[operands[0]], registers[operands[-1]]
+                moved = operate(code, a, b) if code >= HOLD else self._with_helper(code, register, a)
+                registers[operand] = exact
+                error += math.fabs(moved - registers[register]) / _TRIAL
+        return error
 
     def _with_helper(self, code: i64, register: i64, a: float) -> float:
         if code <= CALL_SLOPE:

@@ -8,6 +8,7 @@ from sojourn.blocks.continuous import Integrate, Solve
 from sojourn.continuous.crossing import Crossing, never_crosses
 from sojourn.continuous.motion import State
 from sojourn.continuous.system import AutomaticSystem, Definition, ManualSystem, System, moves_by_itself
+from sojourn.continuous.tabulating import MovingTable
 from sojourn.continuous.terms import Formula
 from sojourn.continuous.waking import wake_at_crossings
 from sojourn.engine.component import Variable
@@ -83,6 +84,10 @@ def follow_states(a: Arguments, conditions: Conditions) -> None:
     """Makes an automatic condition that reads states wake its entities at the crossings."""
     formula = Translator(a.scope, has_entity=True).condition(a.statement.nodes["EXPRESSION"], f"conditions {a.name}")
     wake_at_crossings(a.sim, conditions, formula)
+
+
+def moving_table(a: Arguments, *bins: float | None) -> MovingTable:
+    return MovingTable(a.name, Translator(a.scope).formula(a.statement.nodes["EXPRESSION"], f"table {a.name}"), *bins)
 
 
 def integrated(scope: Scope, node: syntax.Node, target: Target) -> Variable:

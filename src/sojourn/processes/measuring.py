@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
+from sojourn.continuous.tabulating import MovingTable
+from sojourn.continuous.terms import Formula, Term
 from sojourn.engine.block import Expression
 from sojourn.engine.component import Variable
 from sojourn.engine.conversion import from_python, to_python
@@ -20,6 +22,9 @@ from sojourn.processes.part import Part, checked_name
 from sojourn.resources import plotter, table
 from sojourn.resources.following import Followed
 from sojourn.running import setup
+
+if TYPE_CHECKING:
+    from sojourn.processes.quantities import Quantity
 
 
 class Savevalue:
@@ -99,7 +104,8 @@ def _optional(number: float | None, what: str) -> float | None:
 class Table(Tabulating, Part[table.Table]):
     """The distribution of what is tabulated, or of the value of `follow()` over time.
 
-    That is read after every event; or, if `watching` is given, only when one of those changes.
+    That is read after every event; or, if `watching` is given, only when one of those changes. `follow` may also
+    be a continuous state, or a formula of states.
     """
 
     kinds = ("table",)
@@ -113,16 +119,18 @@ class Table(Tabulating, Part[table.Table]):
         low: float | None = None,
         width: float | None = None,
         bins: int | None = None,
-        follow: Callable[[], float] | None = None,
+        follow: Callable[[], float] | Quantity | None = None,
         watching: Sequence[Watched] | None = None,
     ) -> None:
         checked_name(env, name)
         shape = _optional(low, "low"), _optional(width, "width"), _optional(bins, "bins")
         if follow is None:
             self._declare(env, table.Table(name, *shape))
+        elif isinstance(term := getattr(follow, "term", None), Term):
+            self._declare(env, MovingTable(name, Formula(term, f"table {name}", blame.caller()), *shape))
         else:
             require_function(follow, "follow")
-            value = followed(expression(env, follow, "what a table follows"), watching)
+            value = followed(expression(env, cast(Callable[[], float], follow), "what a table follows"), watching)
             self._declare(env, table.FollowingTable(name, value, *shape))
 
     def _bind(self, env: Environment, component: table.Table) -> None:

@@ -33,7 +33,7 @@ _SKETCH_STEPS: Final = 2000
 _LARGEST: Final = 1e100
 
 
-def _measurable(value: float) -> float:
+def measurable(value: float) -> float:
     """Squares of larger values would overflow."""
     if math.fabs(value) > _LARGEST:
         raise Fault(f"a table takes values up to {number_text(_LARGEST)} in size, not {number_text(value)}")
@@ -78,8 +78,8 @@ class Table(Component):
         self, name: str, low: float | None = None, width: float | None = None, bins: float | None = None
     ) -> None:
         super().__init__(name, "table", "tables")
-        self.low = None if low is None else _measurable(low)
-        self.width = None if width is None else _measurable(width)
+        self.low = None if low is None else measurable(low)
+        self.width = None if width is None else measurable(width)
         self.bins = bins
         self.tally = Tally()
         self.sketch = Sketch()
@@ -102,7 +102,7 @@ class Table(Component):
             self.within = append(self.within, 0.0)
 
     def tabulate(self, sim: Simulation, value: float) -> None:
-        self.add(_measurable(value), 1.0)
+        self.add(measurable(value), 1.0)
         self.count += 1
         self.announce(sim)
 
@@ -190,34 +190,19 @@ class Table(Component):
         return {"histogram": {"edges": edges, "counts": counts[1:-1], "below": counts[0], "above": counts[-1]}}
 
 
-@final
-class FollowingTable(Table):
-    """Each value of the expression is weighted by how long it lasted."""
+class TimeWeighted(Table):
+    """Each value of an expression is weighted by how long it lasted. The time from `since` on is not in it yet."""
 
-    def __init__(
-        self, name: str, followed: Followed, low: float | None, width: float | None, bins: float | None
-    ) -> None:
+    def __init__(self, name: str, low: float | None, width: float | None, bins: float | None) -> None:
         super().__init__(name, low, width, bins)
-        self.followed = followed
-        self.current: float = 0.0
         self.since: float = 0.0
 
-    def start(self, sim: Simulation) -> None:
-        self.followed.follow(sim, self)
-        self.current = _measurable(self.followed.number(sim, sim.nobody, self, self.span))
-        self.reset(sim)
+    def add_latest(self, table: Table, now: float) -> None:
+        """Adds the values from `since` to now."""
+        raise NotImplementedError
 
     def tabulate(self, sim: Simulation, value: float) -> None:
         raise Fault(f"table {self.name} follows its EXPRESSION, so nothing can be tabulated in it")
-
-    def hear(self, sim: Simulation) -> None:
-        value = self.followed.number(sim, sim.nobody, self, self.span)
-        if value != self.current:
-            if sim.now > self.since:
-                self.add(self.current, sim.now - self.since)
-                self.count += 1
-            self.current = _measurable(value)
-            self.since = sim.now
 
     def as_of(self, sim: Simulation) -> Table:
         if sim.now == self.since:
@@ -231,14 +216,15 @@ class FollowingTable(Table):
         table.limits = self.limits
         table.within = self.within[:]
         sim.charge(_SKETCH_STEPS)
-        table.add(self.current, sim.now - self.since)
+        self.add_latest(table, sim.now)
         return table
 
     def tally_as_of(self, sim: Simulation) -> Tally:
-        tally = self.tally.copy()
+        table = Table(self.name)
+        table.tally = self.tally.copy()
         if sim.now > self.since:
-            tally.add(self.current, sim.now - self.since)
-        return tally
+            self.add_latest(table, sim.now)
+        return table.tally
 
     def degrees_lost(self) -> float:
         return 0.0
@@ -250,3 +236,38 @@ class FollowingTable(Table):
 
     def details(self, sim: Simulation) -> dict[str, Any]:
         return super().details(sim) | {"weighted_by_time": True}
+
+
+@final
+class FollowingTable(TimeWeighted):
+    """For an expression that only events change."""
+
+    def __init__(
+        self, name: str, followed: Followed, low: float | None, width: float | None, bins: float | None
+    ) -> None:
+        super().__init__(name, low, width, bins)
+        self.followed = followed
+        self.current: float = 0.0
+
+    def start(self, sim: Simulation) -> None:
+        self.followed.follow(sim, self)
+        self.current = measurable(self.followed.number(sim, sim.nobody, self, self.span))
+        self.reset(sim)
+
+    def hear(self, sim: Simulation) -> None:
+        value = self.followed.number(sim, sim.nobody, self, self.span)
+        if value != self.current:
+            if sim.now > self.since:
+                self.add(self.current, sim.now - self.since)
+                self.count += 1
+            self.current = measurable(value)
+            self.since = sim.now
+
+    def add_latest(self, table: Table, now: float) -> None:
+        table.add(self.current, now - self.since)
+
+    def tally_as_of(self, sim: Simulation) -> Tally:
+        tally = self.tally.copy()
+        if sim.now > self.since:
+            tally.add(self.current, sim.now - self.since)
+        return tally

@@ -15,17 +15,16 @@ from sojourn.resources.following import Followed
 from sojourn.resources.lookup import Lookup
 from sojourn.resources.plotter import Plotter
 from sojourn.resources.queuer import Queuer
-from sojourn.resources.table import FollowingTable, Table
+from sojourn.resources.table import FollowingTable, Table, TimeWeighted
 
 _FOLLOWED = kinds.Following("expression")
 
 
-def _stepwise(a: Arguments, instead: str) -> Followed:
+def _stepwise(a: Arguments) -> Followed:
     followed: Followed = a["EXPRESSION"]
     if followed.drifts or followed.thresholds:
-        raise a.fault(
-            "EXPRESSION", f"{followed.drifts or 'AC1$'} changes with time alone, so it cannot be followed", instead
-        )
+        message = f"{followed.drifts or 'AC1$'} changes with time alone, so it cannot be followed"
+        raise a.fault("EXPRESSION", message, "add an INTERVAL, to sample it")
     return followed
 
 
@@ -52,9 +51,13 @@ def _stepwise(a: Arguments, instead: str) -> Followed:
 )
 def table(a: Arguments) -> Component:
     bins = [a.optional_number(field) for field in ("LOW", "WIDTH", "BINS")]
-    if "EXPRESSION" in a:
-        return FollowingTable(a.name, _stepwise(a, "TABULATE it from a TIMER"), *bins)
-    return Table(a.name, *bins)
+    if "EXPRESSION" not in a:
+        return Table(a.name, *bins)
+    if a["EXPRESSION"].drifts or a["EXPRESSION"].thresholds:
+        from sojourn.language.systems import moving_table
+
+        return moving_table(a, *bins)
+    return FollowingTable(a.name, a["EXPRESSION"], *bins)
 
 
 @block(
@@ -64,7 +67,7 @@ def table(a: Arguments) -> Component:
     Field("value", kinds.NUMBER, "the value, such as M1$ for the time in the model", required=True),
 )
 def tabulate(a: Arguments) -> Block:
-    if isinstance(a["table"].fixed, FollowingTable):
+    if isinstance(a["table"].fixed, TimeWeighted):
         raise a.fault("table", "this table follows its EXPRESSION, so nothing can be tabulated in it")
     return Tabulate(a["table"], a["value"])
 
@@ -117,7 +120,7 @@ def queue(a: Arguments) -> Block:
 def plotter(a: Arguments) -> Component:
     a.require_with("INTERVAL", "EXPRESSION")
     if "EXPRESSION" in a and "INTERVAL" not in a:
-        return Plotter(a.name, _stepwise(a, "add an INTERVAL, to sample it"))
+        return Plotter(a.name, _stepwise(a))
     with a.blaming("INTERVAL"):
         return Plotter(a.name, a["EXPRESSION"], a.optional_number("INTERVAL"))
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from sojourn.blocks.continuous import Integrate
 from sojourn.blocks.vigil import Lookout, Vigil
-from sojourn.continuous import crossing, motion, sentinel, waking
+from sojourn.continuous import crossing, motion, sentinel, tabulating, waking
 from sojourn.continuous.averages import Averages
 from sojourn.continuous.crossing import Crossing
 from sojourn.continuous.equations import Equations
@@ -43,6 +43,7 @@ from sojourn.snapshots.codecs import (
 )
 from sojourn.snapshots.kinds.basics import SUBJECT
 from sojourn.snapshots.kinds.flow import BLOCK
+from sojourn.snapshots.kinds.measures import TABLE
 from sojourn.snapshots.kinds.values import find_variable
 from sojourn.snapshots.schema import block, component, digest, kind
 
@@ -249,4 +250,17 @@ component(
     Group(Vigil),
     parts=lambda vigil: [vigil.lookout],
     woken=lambda sim, vigil: _keep_watching(sim, vigil.lookout),
+)
+kind(
+    "course",
+    Group(tabulating._Course, _SENTINEL, proposal=NUMBER),
+    lambda reader, table, shape, attached: _sentinel(reader.sim, table.course, shape, attached),
+    {"table": Ref(tabulating.MovingTable), **_SENTINEL_KEY},
+)
+component(
+    "moving table",
+    Group(tabulating.MovingTable, TABLE, since=NUMBER, shape=filled("shape"), began=NUMBER, length=NUMBER),
+    lambda table: list(table.edges),
+    parts=lambda table: [table.course],
+    woken=lambda sim, table: _keep_watching(sim, table.course),
 )
