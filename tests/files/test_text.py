@@ -6,7 +6,9 @@ from sojourn.files.errors import FileError
 from sojourn.files.text import read_text
 
 WESTERN = ["Größe;Menge\nMüller;3\n", "SEIZE Tür\n", "año,niño\n1,2\n", "São João;ação\n", "item,cost\na,5 €\n"]
+WESTERN += ["SEIZE café\n", "name,n\naño,1\nabc,2\n", "; de 1 à 5 £\n", "a – b × ½\n", "ADVANCE 5 ; Århus\n"]
 CYRILLIC = ["; Модель банка\nGENERATE 5\n", "SEIZE Касса\n", "имя;цена\nчай;1,5\n"]
+CYRILLIC += ["; цех\nGENERATE 5\n  SEIZE desk\n  ADVANCE 4\n", "name,n\nОТК,1\nabc,2\n", "n,unit\n5,кг\n"]
 OTHER = ["", "a", "x;£\n1;£5\n", "n\n−5\n", "* ───────\n", "👩‍🔧 ✅\n", "; 银行\n", "x\n" * 200_000 + "é\n"]
 CASES = [
     *((text, encoding) for text in WESTERN + CYRILLIC + OTHER for encoding in ("utf-8", "utf-8-sig", "utf-16")),

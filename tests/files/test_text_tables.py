@@ -119,6 +119,11 @@ def test_shapes(load, text, rows):
         ("a,b\n1,2\n\nc,d\n3,4\n", "line 4.*second header"),
         ("a,b\n1,2\n\nc,d,e\n3,4,5\n", "line 4.*second header"),
         ("a,b\nx,1\ny,2\nTotal,9\n", "line 4.*not the sum"),
+        ("a,b\nx,1\ny,2\n,3\n", "line 4.*sum of the rows above"),
+        ("mode\nauto\n5\n7\n", "line 1.*title or the header.*HEADER:1.*HEADER:2"),
+        ("name\n\nann\nbob\n", "line 1.*title or the header"),
+        ("a,b\nx,1\n\ny,\n", "line 4.*remark or a record"),
+        ("a,b\n1,x\n\n,y\n", "line 4.*remark or a record"),
         ("\n", "no table"),
     ],
 )
@@ -146,3 +151,28 @@ def test_wrong_call(load, options, message):
 def test_too_many_cells(load):
     with pytest.raises(FileError, match="5,000,000 cells"):
         load("a,b\n" + "1,2\n" * (limits.CELLS // 2))
+
+
+def test_header_settles_doubt(load):
+    assert load("mode\nauto\n5\n", header=1) == [{"mode": "auto"}, {"mode": 5}]
+    assert load("mode\nauto\n5\n", header=2) == [{"auto": 5}]
+    assert load("Mon,5\nTue,6\n", header=0) == [{"column1": "Mon", "column2": 5}, {"column1": "Tue", "column2": 6}]
+    assert load("a,b\nauto,auto\n1,2\n", header=1) == [{"a": "auto", "b": "auto"}, {"a": 1, "b": 2}]
+    with pytest.raises(FileError, match="HEADER is 9, but that line is empty"):
+        load("a\n1\n", header=9)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "site,n\na,1\nb,2\nSubtotal,3\nc,4\nSubtotal,4\nGrand Total,7\n",
+        "site,n\na,1\nb,2\nNorth Total,3\nc,4\nSouth Total,4\n",
+        "site,n\na,1\nb,2\nc,4\nTotal,7\nAverage,2.33\n",
+    ],
+)
+def test_subtotals_and_averages_are_not_records(load, text):
+    assert [row["n"] for row in load(text)] == [1, 2, 4]
+
+
+def test_a_record_may_be_called_total_or_average(load):
+    assert len(load("firm,n\nShell,1\nTotal,9\nBP,2\nTotal Care,5\nAverage,8\n")) == 5

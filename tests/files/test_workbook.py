@@ -1,5 +1,6 @@
 import zipfile
 from datetime import date, datetime, time, timedelta
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -104,3 +105,21 @@ def test_open_document(tmp_path):
     assert read_data(save_ods(path, ods_row(1.5) + ods_row(None, 1_000_000, 1024))) == [{"column1": 1.5}]
     with pytest.raises(FileError, match="spans more than"):
         read_data(save_ods(path, ods_row(1.5, 10_000, 1024)))
+
+
+def test_a_merged_label_belongs_to_each_of_its_rows(path):
+    book = openpyxl.Workbook()
+    for row in [["ward", "beds", "budget"], ["north", 1, 90], [None, 2, None], ["south", 3, 50]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.active.merge_cells("C2:C3")
+    book.save(path)
+    assert [list(row.values()) for row in read_data(path)] == [["north", 1, 90], ["north", 2, ""], ["south", 3, 50]]
+
+
+def test_excel_97():
+    """The sample was written with xlwt. It has a title, a merged label, a total, and a second sheet of notes."""
+    assert read_data(Path(__file__).with_name("wards.xls")) == [
+        {"ward": "Größe", "id": "007", "day": "2024-03-13", "at": "08:30", "beds": 12, "share": 0.125, "open": 1},
+        {"ward": "Größe", "id": "12", "day": "2024-03-02", "at": "17:05", "beds": 1200, "share": 0.5, "open": 0},
+    ]

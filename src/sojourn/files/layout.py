@@ -9,26 +9,33 @@ from sojourn.files.errors import FileError, quoted
 from sojourn.files.grid import COMMENT, Cell, Grid, Row
 
 _TITLE_ROWS = 30
+_PROSE = re.compile(r":(?: |$)|^[*#]|\s(?:19|20)\d\d\b|\w\w\s.*[.!]$")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
-def find_table(grid: Grid) -> tuple[Row | None, list[Row]]:
-    """Return the header, if there is one, and the rows of data."""
-    rows = _without_comments(grid.rows)
+def find_table(grid: Grid, header_line: int | None) -> tuple[Row | None, list[Row]]:
+    """Return the header, if there is one, and the rows of data. A `header_line` of 0 says that there is none."""
+    if header_line and all(row.line != header_line for row in grid.rows):
+        raise FileError(f"{grid.source}: HEADER is {header_line}, but that {grid.row_word} is empty")
+    rows = _without_comments([row for row in grid.rows if row.line >= (header_line or 0)], header_line)
     if not rows:
         raise FileError(f"{grid.source}: there is no table in it; add a header and a row for each record")
     top = rows[: 2 * _TITLE_ROWS]
     one_column = all(len(_filled(row)) == 1 for row in top[len(top) // 2 :]) and (
         len({_extent(row) for row in top if len(_filled(row)) == 1}) == 1 and len(_filled(top[0])) == 1
     )
-    start = _start_of_one_column(top) if one_column else _start(top)
+    start = 0
+    if header_line is None:
+        start = _start_of_one_column(top) if one_column else _start(top)
+        _refuse_doubtful_title(grid, top, start)
     first, body = rows[start], rows[start + 1 :]
-    header = first if _is_header(grid, first, body[:_TITLE_ROWS]) else None
+    has_header = _is_header(grid, first, body[:_TITLE_ROWS]) if header_line is None else header_line > 0
+    header = first if has_header else None
     body = [row for row in body if row.cells != first.cells] if header else [first, *body]
     if not one_column:
         body = [row for row in body if not all(map(is_missing, row.cells))]
-    body = _without_notes(body, one_column)
-    _refuse_second_header(grid, body)
+    body = _without_notes(grid, body, one_column)
+    _refuse_second_header(grid, body, header_line is None)
     return header, body
 
 
@@ -48,6 +55,12 @@ def _is_names(row: Row) -> bool:
     return not any(map(is_value, row.cells)) and any(map(_is_name, row.cells))
 
 
+def _is_prose(row: Row) -> bool:
+    """Tell a title or a remark from what could as well be a heading or a record."""
+    texts = [as_text(cell) for cell in _filled(row)]
+    return any(len(text.split()) > 2 or _PROSE.search(text) for text in texts)
+
+
 def _names_over_values(row: Row, below: Sequence[Row]) -> int:
     """Count the columns in which the row has a name, and the rows below mostly have values."""
     count = 0
@@ -58,9 +71,10 @@ def _names_over_values(row: Row, below: Sequence[Row]) -> int:
     return count
 
 
-def _without_comments(rows: list[Row]) -> list[Row]:
+def _without_comments(rows: list[Row], header_line: int | None) -> list[Row]:
     """Drop rows that start with "# ", unless they are as wide as the table, like the header "# of calls,day"."""
     marked = {row.line for row in rows if isinstance(row.cells[0], str) and COMMENT.match(row.cells[0])}
+    marked.discard(header_line or 0)
     others = [row for row in rows if row.line not in marked]
     if not marked or not others:
         return rows
@@ -105,6 +119,23 @@ def _start(top: list[Row]) -> int:
     return start
 
 
+def _refuse_doubtful_title(grid: Grid, top: list[Row], start: int) -> None:
+    """Refuse to skip a row that has a name for each column, unless the rest shows that it is a title."""
+    header, title = top[start], top[:start]
+    if not title or any(map(_is_prose, title)):
+        return
+    full = [row for row in title if _is_names(row) and len(_filled(row)) >= _extent(header)]
+    below = top[start + 1 :]
+    recurs = any(cell == other != "" for row in below for cell, other in zip(header.cells, row.cells, strict=False))
+    over_numbers = header.after_gap and _names_over_values(header, below) and not recurs
+    if full and not over_numbers:
+        raise grid.error(
+            full[0],
+            f"{quoted(as_text(_filled(full[0])[0]))} may be a title or the header; delete it if it is a title, "
+            f"or load with {{HEADER:{full[0].line}}} or {{HEADER:{header.line}}} to say where the header is",
+        )
+
+
 def _is_table(rows: list[Row]) -> bool:
     """Tell a small table from lines of a title, such as "Exported, 2024-03-01"."""
     with_values = [row for row in rows if any(map(is_value, row.cells))]
@@ -129,24 +160,36 @@ def _is_header(grid: Grid, row: Row, below: list[Row]) -> bool:
         return True
     raise grid.error(
         row,
-        f"{quoted(values[0])} may be a heading or a value; start the table with a row of names that are not numbers",
+        f"{quoted(values[0])} may be a heading or a value; start the table with a row of names that are not numbers, "
+        f"or load with {{HEADER:{row.line}}}, or {{HEADER:0}} if there is no header",
     )
 
 
-def _without_notes(body: list[Row], one_column: bool) -> list[Row]:
+def _without_notes(grid: Grid, body: list[Row], one_column: bool) -> list[Row]:
     """Drop remarks under the table: lone texts after an empty row."""
     end = len(body)
     while end and len(_filled(body[end - 1])) == 1 and _is_names(body[end - 1]):
         end -= 1
     if end == 0 or (one_column and not is_value(_filled(body[end - 1])[0])):
         return body
-    return body[: next((index for index in range(end, len(body)) if body[index].after_gap), len(body))]
+    end = next((index for index in range(end, len(body)) if body[index].after_gap), len(body))
+    remarks = body[end:]
+    if remarks and not any(map(_is_prose, remarks)):
+        firsts = [row.cells[0] for row in body[:end]]
+        under_values = max(map(_extent, remarks)) == 1 and any(map(is_value, firsts)) and not any(map(_is_name, firsts))
+        if not under_values:
+            raise grid.error(
+                remarks[0],
+                f"{quoted(as_text(_filled(remarks[0])[0]))} may be a remark or a record; "
+                f"delete it, or delete the empty {grid.row_word} above it",
+            )
+    return body[:end]
 
 
-def _refuse_second_header(grid: Grid, body: list[Row]) -> None:
+def _refuse_second_header(grid: Grid, body: list[Row], may_have_units: bool) -> None:
     """Refuse a row of units under the header, and a second table under the first."""
     starts = [index for index, (above, row) in enumerate(pairwise(body), 1) if row.after_gap and not above.after_gap]
-    for index in [0, *starts[:_TITLE_ROWS]] if body else []:
+    for index in [0] * may_have_units + starts[:_TITLE_ROWS] if body else []:
         row, below = body[index], body[index + 1 : index + _TITLE_ROWS]
         if not _is_names(row):
             continue

@@ -8,12 +8,12 @@ from sojourn.files.column import Column, as_text
 from sojourn.files.errors import FileError, quoted
 from sojourn.files.grid import Cell, CellError, Grid, Row
 from sojourn.files.layout import find_table
-from sojourn.files.totals import check_totals, total_label
+from sojourn.files.totals import totals_among
 
 
-def records(grid: Grid, decimal: str | None) -> list[dict[str, Cell]]:
+def records(grid: Grid, decimal: str | None, header_line: int | None) -> list[dict[str, Cell]]:
     """Return a dict for each row of data, keyed by the header."""
-    header, body = find_table(grid)
+    header, body = find_table(grid, header_line)
     if not body:
         return []
     _check_widths(grid, header or body[0], body)
@@ -25,10 +25,10 @@ def records(grid: Grid, decimal: str | None) -> list[dict[str, Cell]]:
             values.append(column.values(decimal, marks, grid.delimiter))
         except CellError as error:
             raise grid.error(body[column.cells.index(error.cell)], f"in column {quoted(name)}, {error}") from None
-    result = [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
-    if len(body) > 1 and (label := total_label(body[-1])):
-        check_totals(grid, body[-1], label, values)
-        result.pop()
+    totals = totals_among(grid, body, values)
+    result = [
+        dict(zip(columns, row, strict=True)) for at, row in enumerate(zip(*values, strict=True)) if at not in totals
+    ]
     # In a single column, N/A is an empty row.
     return [record for record in result if any(record.values()) or 0 in record.values()]
 

@@ -10,6 +10,7 @@ from sojourn.files.errors import FileError
 
 # Given every code page, the detector takes a short Western file for Baltic, Arabic or Chinese.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251"]
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]{2,}")
 _CONTROL_CODE = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -36,7 +37,15 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def decoded(content: bytes, path: Path) -> tuple[str, str]:
     """Return the text that a file's bytes spell, with its line ends as they are, and the name of its encoding."""
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    # ASCII and lone signs say nothing about a code page, and in a short file they outweigh the words that do.
+    words = dict.fromkeys(() if content.isascii() else _WORD.findall(content))
+    sample = content if b"\0" in content else b" ".join(word for word in words if not word.isascii())
+    encoding = chardet.detect(
+        sample,
+        max_bytes=len(sample) + 1,
+        include_encodings=_ENCODINGS,
+        empty_input_encoding="utf-8" if content.isascii() else "cp1252",
+    )["encoding"]
     try:
         text = content.decode(encoding) if encoding else None
     except UnicodeDecodeError:

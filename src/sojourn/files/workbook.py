@@ -2,8 +2,8 @@
 
 import datetime
 import io
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
 
@@ -22,7 +22,8 @@ def read_workbook(path: Path, sheet_name: str | None) -> Grid:
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             sheet = _only_table(path, book) if sheet_name is None else _named(path, book, sheet_name)
-            values: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            values: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            _fill_merged(values, sheet.merged_cell_ranges if _has_merges(path) else [])
     except PasswordError:
         raise FileError(f"{path}: protected by a password; save a copy without one") from None
     except BaseException as error:
@@ -39,8 +40,25 @@ def read_workbook(path: Path, sheet_name: str | None) -> Grid:
     return Grid(f"{path}, sheet {quoted(sheet.name)}", rows, row_word="row")
 
 
+def _has_merges(path: Path) -> bool:
+    """The library does not read those of OpenDocument."""
+    return path.suffix.lower() != ".ods"
+
+
+def _fill_merged(values: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A name or date that is merged over several records belongs to each. A number does not: it may be their total."""
+    for (top, column), (bottom, _) in ranges:
+        label = values[top][column] if top < len(values) and column < len(values[top]) else ""
+        if label == "" or isinstance(label, int | float):
+            continue
+        for at in range(top + 1, min(bottom + 1, len(values))):
+            if values[at][column] != "" or values[at].count("") == len(values[at]):
+                break
+            values[at][column] = label
+
+
 def _load(path: Path, book: CalamineWorkbook, name: str) -> CalamineSheet:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=_has_merges(path))
     check_extent(path, sheet.total_height, sheet.total_width)
     return sheet
 

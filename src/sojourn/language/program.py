@@ -47,7 +47,7 @@ class Program(Model):
         self.functions = {fold(name): function for name, function in functions.items()}
         self.data = {fold(name): _adopted(name, value) for name, value in data.items()}
         # What LOAD has read, by file and options.
-        self.loaded: dict[tuple[Path, str | None, str | None], object] = {}
+        self.loaded: dict[tuple[Path, str | None, str | None, int | None], object] = {}
         reader = Reader(access)
         reader.read(source, path, folder, Context())
         self.statements = reader.statements

@@ -8,7 +8,7 @@ from functools import partial
 
 from sojourn.engine.block import Expression
 from sojourn.engine.conversion import from_python
-from sojourn.engine.values import as_record, as_text
+from sojourn.engine.values import as_number, as_record, as_text, whole
 from sojourn.errors import Fault, did_you_mean
 from sojourn.expressions import access, arithmetic, functions, structures
 from sojourn.expressions.basic import Constant
@@ -133,14 +133,23 @@ def _load(scope: Scope, node: Call) -> Expression:
         from sojourn.files.data import read_data
 
         settings = {} if options is None else {key: as_text(value) for key, value in as_record(options).fields.items()}
-        for key in settings.keys() - {"sheet", "decimal"}:
+        for key in settings.keys() - {"sheet", "decimal", "header"}:
             raise Fault(
-                f"LOAD has no option {key}", did_you_mean(key, ["SHEET", "DECIMAL"], "it has SHEET and DECIMAL")
+                f"LOAD has no option {key}",
+                did_you_mean(key, ["SHEET", "DECIMAL", "HEADER"], "it has SHEET, DECIMAL and HEADER"),
             )
+        header = (
+            int(whole(as_number(as_record(options).fields["header"]), "HEADER", 0.0)) if "header" in settings else None
+        )
         try:
-            wanted = (program.access.resolve(as_text(name), folder), settings.get("sheet"), settings.get("decimal"))
+            wanted = (
+                program.access.resolve(as_text(name), folder),
+                settings.get("sheet"),
+                settings.get("decimal"),
+                header,
+            )
             if wanted not in program.loaded:
-                reader = partial(read_data, sheet=wanted[1], decimal=wanted[2])
+                reader = partial(read_data, sheet=wanted[1], decimal=wanted[2], header=header)
                 program.loaded[wanted] = from_python(program.access.read(wanted[0], reader, wanted[1:]))
         except FileError as error:
             raise Fault(str(error)) from None
@@ -153,6 +162,6 @@ def _load(scope: Scope, node: Call) -> Expression:
 declare(
     "LOAD(file, options?)",
     "values",
-    "a table (CSV, Excel) as an array of objects, or a JSON file's value; the options are {SHEET, DECIMAL}",
+    "a table (CSV, Excel) as an array of objects, or a JSON file's value; the options are {SHEET, DECIMAL, HEADER}",
     _load,
 )
