@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -44,6 +45,8 @@ def application(arguments: list[str]) -> typer.Typer:
 def main() -> None:
     # No command here does linear algebra big enough for threads, and starting them slows NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and models make many objects and little garbage.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -59,3 +62,6 @@ def main() -> None:
         sys.exit("error: the model needs more memory than this machine has")
     except OSError as error:
         sys.exit(f"error: {error}")
+    finally:
+        # Python would otherwise search everything for garbage on its way out.
+        gc.freeze()

@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from sojourn.errors import Diagnostic, ModelError, RunError
@@ -167,6 +168,8 @@ class Dispatcher:
                 under_way[pool.submit(parcel, task.content())] = task
             if not under_way:
                 time.sleep(_TICK_SECONDS)
+            # The intervals will need it, and now is when this process has nothing else to do.
+            import_module("scipy.special")
             wait(under_way, _TICK_SECONDS, FIRST_COMPLETED)
             for future in [future for future in under_way if future.done()]:
                 self._collect(pool, future, under_way.pop(future))
