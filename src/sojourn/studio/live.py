@@ -52,7 +52,7 @@ class LivePlayback(Playback):
                     rest = self._turn()
                 # Even a run that is behind lets the pages in.
                 if rest > 0:
-                    self.live.arrived.wait(rest)
+                    self.live.rest(rest)
                 else:
                     time.sleep(0.0005)
 

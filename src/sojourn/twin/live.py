@@ -28,6 +28,8 @@ _STEPS = 5000
 _TURN_SECONDS = 0.004
 _LONGEST_SLEEP = 0.1
 _INPUTS_AT_ONCE = 1000
+# In a flood, messages are taken this many seconds apart: a turn for each would cost more than the message.
+_GATHERING = 0.001
 # The lag, in seconds, at which the first warning is given. Each doubling gives another.
 _LAG_WARNED = 1.0
 
@@ -66,6 +68,7 @@ class Live:
         # Whether everything that is due at the clock's time has happened. Only then can an input be given.
         self.settled = False
         self._lag_warned = _LAG_WARNED
+        self._last_message = -math.inf
         self._used: deque[list[Any]] = deque()
 
     def __enter__(self) -> Live:
@@ -95,10 +98,18 @@ class Live:
             if between_slices is not None and self.settled and self.run.stop is None:
                 between_slices(self)
             if rest > 0 and not self._stop_wanted:
-                self.arrived.wait(rest)
+                self.rest(rest)
+
+    def rest(self, seconds: float) -> None:
+        """Waits between two turns, until an input comes or for so long."""
+        gathering = self._last_message + _GATHERING - time.monotonic()
+        if gathering > 0:
+            time.sleep(min(seconds, gathering))
+        else:
+            self.arrived.wait(seconds)
 
     def turn(self) -> float:
-        """Does some milliseconds of what is due. Returns how long to wait for `arrived` before the next turn."""
+        """Does some milliseconds of what is due. Returns how long to `rest` before the next turn."""
         run, sim, pace = self.run, self.sim, self.pace
         if not self._begun:
             if self._advance(sim.now) and run.stop is None:
@@ -117,7 +128,8 @@ class Live:
             elif inputs := self._collect():
                 self._give(inputs)
                 self._advance(sim.now)
-                caught_up = False
+                self._last_message = wall if inputs[-1][1] == "message" else self._last_message
+                caught_up = caught_up and self.settled and len(inputs) < _INPUTS_AT_ONCE
         if not caught_up or run.stop is not None:
             return 0.0
         wall = time.monotonic()
