@@ -236,3 +236,18 @@ def test_a_continuous_state_drives_a_graphic_in_a_notebook_replay(page):
     frame = page.locator("iframe").element_handle().content_frame()
     frame.wait_for_function("() => window.replay")
     assert frame.evaluate("replay.seek(10.01), replay.stage.graphic('ball').x") == pytest.approx(10.01**2 / 2, abs=0.01)
+
+
+def test_a_crowd_is_drawn_where_it_is_in_its_colour(studio):
+    studio.open("""
+        POSITION {NAME:far, X:900, Y:100}
+        GENERATE 0,0,0,2000 {X:100, Y:100, ECOLOR:#FF00FF}
+          ADVANCE 10 {TO:far}
+        ENDGENERATE
+    """)
+    studio.go_to(2.5)
+    studio.wait("""() => {
+        const { camera, canvas } = studio.view, [x, y] = camera.toScreen({ x: 300, y: 100 });
+        const pixel = (right) => canvas.getContext("2d").getImageData(x + right, y, 1, 1).data.join();
+        return pixel(0) === "255,0,255,255" && pixel(8) !== pixel(0);
+    }""")

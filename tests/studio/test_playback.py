@@ -236,3 +236,28 @@ def test_a_replay_says_why_it_ends_early(monkeypatch, tmp_path):
     done = command("replay", "bad.gpp", "-o", "bad.html", cwd=tmp_path)
     assert (done.returncode, "negative" in done.stderr) == (1, True)
     assert "The model failed at time 4" in (tmp_path / "bad.html").read_text("utf-8")
+
+
+def places_of(desk):
+    return {place["title"]: (place["x"], place["y"]) for place in desk.first["places"].values()}
+
+
+def test_a_loop_of_belt_with_no_coordinates_is_drawn_as_a_ring(desk_with):
+    ring = list(zip("abcdef", "bcdefa", strict=True))
+    segments = ",".join(f"[{start},{end},10]" for start, end in ring)
+    points = places_of(
+        desk_with(f"CONVEYOR {{NAME:loop, SEGMENTS:[{segments}]}}\nGENERATE 4\nCONVEY loop,a,e\nTERMINATE")
+    )
+    sides = [math.dist(points[start], points[end]) for start, end in ring]
+    assert max(sides) < 1.2 * min(sides)
+    assert math.dist(points["a"], points["d"]) > 1.7 * max(sides)
+    assert min(math.dist(*pair) for pair in combinations(points.values(), 2)) > 120
+
+
+def test_a_state_gets_a_meter_unless_the_model_draws(desk_with):
+    tank = "RUN {UNTIL:10}\nDYNAMIC {NAME:tank, STATES:{level:0}, RATES:{level:2}}\n"
+    desk = desk_with(tank)
+    (bar,) = (shape for shape in desk.first["graphics"].values() if shape.get("type") == "BAR")
+    assert (bar["min"], bar["max"]) == pytest.approx((0, 22))
+    assert [gauge["value"] for gauge in go(desk, 4)["frame"]["gauges"].values()] == pytest.approx([8])
+    assert list(desk_with(tank + 'GRAPHIC {NAME:sign, TEXT:"tank"}').first["graphics"]) == ["sign"]

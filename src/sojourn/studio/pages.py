@@ -19,7 +19,7 @@ STATIC = Path(__file__).with_name("static")
 # Named after the files' dates, so that a browser never keeps those of another release.
 ASSETS = f"/static-{zlib.crc32(str([path.stat().st_mtime for path in sorted(STATIC.iterdir())]).encode()):x}"
 CODEMIRROR = f"{ASSETS}-codemirror"
-_REPLAY_MODULES = ("stage", "geometry", "painter", "symbols", "shapes", "view", "widgets", "replay")
+_REPLAY_MODULES = ("stage", "geometry", "painter", "crowd", "symbols", "shapes", "view", "widgets", "replay")
 _templates = Environment(loader=PackageLoader("sojourn.studio"), autoescape=True, undefined=StrictUndefined)
 
 

@@ -8,12 +8,15 @@ from collections.abc import Iterable, Mapping
 from statistics import fmean, median
 
 from sojourn.engine.drawing import Figure
+from sojourn.studio.scene.relaxing import MOST_PLACES, relaxed
 
 Point = tuple[float, float]
+Edge = tuple[str, str]
 Links = Mapping[str, list[str]]
 
 COLUMN = 190.0
 ROW = 120.0
+_LINK = 150.0
 _COLUMNS_IN_A_BAND = 5
 
 
@@ -38,22 +41,25 @@ def unit_of(places: Iterable[Figure], graphics: Iterable[Figure]) -> float:
 
 
 def arrange(
-    keys: Iterable[str], placed: Mapping[str, Point], edges: Iterable[tuple[str, str]], unit: float
+    keys: Iterable[str], placed: Mapping[str, Point], edges: Iterable[Edge], ways: list[Edge], unit: float
 ) -> dict[str, Point]:
-    """A position for each of the keys that has none."""
+    """A position for each of the keys that has none. `edges` are the flow, and `ways` the roads and belts."""
     wanted = dict.fromkeys(key for key in keys if key not in placed)
     after: dict[str, list[str]] = defaultdict(list)
     before: dict[str, list[str]] = defaultdict(list)
-    for origin, destination in edges:
+    for origin, destination in dict.fromkeys([*ways, *edges]):
         if all(end in wanted or end in placed for end in (origin, destination)):
             after[origin].append(destination)
             before[destination].append(origin)
     points = {key: (x / unit, y / unit) for key, (x, y) in placed.items()}
     _grow(points, before, after)
-    alone = []
+    alone, on_ways = [], {end for way in ways for end in way}
     for key in wanted:
         if key not in points and (before[key] or after[key]):
-            _put_below(points, _layered(_connected(key, before, after), before, after))
+            group = _connected(key, before, after)
+            is_network = len(group) <= MOST_PLACES and not on_ways.isdisjoint(group)
+            layered = _layered(group, before, after, folds=not is_network)
+            _put_below(points, relaxed(layered, after, _LINK) if is_network else layered)
         elif key not in points:
             alone.append(key)
     across = max(_COLUMNS_IN_A_BAND, math.ceil(math.sqrt(len(alone))))
@@ -120,7 +126,7 @@ def _in_flow_order(keys: list[str], before: Links, after: Links) -> list[str]:
     return finished[::-1]
 
 
-def _layered(keys: list[str], before: Links, after: Links) -> dict[str, Point]:
+def _layered(keys: list[str], before: Links, after: Links, folds: bool) -> dict[str, Point]:
     """Columns by the longest way from a source. A long flow folds back and forth in bands."""
     rank: dict[str, int] = {}
     for key in _in_flow_order(keys, before, after):
@@ -140,7 +146,7 @@ def _layered(keys: list[str], before: Links, after: Links) -> dict[str, Point]:
             height |= {key: height[key] + ROW * (0.8 if len(column) == 1 else 0.5) for key in column}
     band_height = max(height.values()) - min(height.values()) + 1.2 * ROW
     longest = max(_COLUMNS_IN_A_BAND, math.ceil(math.sqrt(1.6 * len(columns) * band_height / COLUMN)))
-    across = math.ceil(len(columns) / math.ceil(len(columns) / longest))
+    across = math.ceil(len(columns) / math.ceil(len(columns) / longest)) if folds else len(columns)
     points = {}
     for key in keys:
         band, at = divmod(rank[key], across)

@@ -7,6 +7,7 @@ from itertools import islice
 from statistics import fmean
 from typing import Any
 
+from sojourn.engine.drawing import Figure
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.tracking import SPOTS, Spot, Tracker
 from sojourn.studio.scene.arranging import Point, arrange, point_of
@@ -26,7 +27,7 @@ class Floor:
         self.sim = sim
         self.transport = Transport(sim)
         self.trackers = [rehearsal.tracker, tracker]
-        self.built_later = rehearsal.places.keys() - sim.places.keys()
+        self.built_later = {key: figure for key, figure in rehearsal.places.items() if key not in sim.places}
         self.automatic = automatic
         self.unit = rehearsal.unit
         self.places: Layer = {}
@@ -45,19 +46,23 @@ class Floor:
         return True
 
     def _lay_out(self) -> None:
-        figures = self.sim.places
+        figures = self.built_later | self.sim.places
         spots = {key: spot for tracker in self.trackers for key, spot in tracker.spots.items()}
         edges = dict.fromkeys(
             (key, other.key) for one in self.trackers for key, spot in one.spots.items() for other in spot.onward
         )
-        own = self.trackers[-1].spots
-        keys = [key for key, spot in spots.items() if key in own or key in figures or key not in self.built_later]
-        keys += [key for key in islice(figures, SPOTS) if key not in spots and self._stands_alone(key)]
+        keys = [
+            *spots,
+            *(key for key in islice(figures, SPOTS) if key not in spots and self._stands_alone(key, figures[key])),
+        ]
         keys = [key for key in keys if key not in spots or point_of(figures.get(key)) or not self._is_needless(key)]
+        # What is yet to be built is not shown, but the layout leaves room for it.
         given = {key: point for key in keys if (point := point_of(figures.get(key)))}
         points = {key: self.automatic[key] for key in keys if key in self.automatic} | given
-        roads, segments = self.transport.roads(), self.transport.segments()
-        self.automatic |= arrange(keys, points, dict.fromkeys([*segments, *roads, *edges]), self.unit)
+        roads = self.transport.roads()
+        self.automatic |= arrange(keys, points, edges, [*self.transport.segments(), *roads], self.unit)
+        own = self.trackers[-1].spots
+        keys = [key for key in keys if key in own or key in self.sim.places or key not in self.built_later]
         self.places = {
             key: self._place(key, spots.get(key), given.get(key) or self.automatic[key], key in given) for key in keys
         }
@@ -77,11 +82,11 @@ class Floor:
             return bool(self.trackers[0].flows)
         return any(spot.bypassed for spot in spots) and not any(spot.onward for spot in spots)
 
-    def _stands_alone(self, key: str) -> bool:
+    def _stands_alone(self, key: str, figure: Figure) -> bool:
         """Whether it is worth showing before anyone has come to it."""
         component = self.sim.components.get(key)
         unplaced_too = component is None or (component.section == "resources" and not self.trackers[0].flows)
-        return unplaced_too or bool(point_of(self.sim.places[key]))
+        return unplaced_too or bool(point_of(figure))
 
     def _place(self, key: str, spot: Spot | None, point: Point, given: bool) -> Layer:
         figure, component = self.sim.places.get(key), self.sim.components.get(key)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import mimetypes
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from sojourn.files.errors import FileError
 from sojourn.files.text import read_bytes
 from sojourn.results.layout import value_text
 from sojourn.studio.scene.arranging import Point
+from sojourn.studio.scene.meters import Ranges, meters
 
 GRAPHICS_SHOWN = 5_000
 IMAGE_BYTES = 10_000_000
@@ -24,18 +25,19 @@ _CONTROLS = ("SLIDER", "BUTTON")
 
 
 class Graphics:
-    """Those with no coordinates are stacked upwards from `corner`, `gap` apart."""
+    """Those with no coordinates are stacked upwards from `corner`. The states in `ranges` get meters there."""
 
-    def __init__(self, sim: Simulation, tracker: Tracker, corner: Point, gap: float) -> None:
+    def __init__(self, sim: Simulation, tracker: Tracker, corner: Point, unit: float, ranges: Ranges) -> None:
         self.sim = sim
         self.tracker = tracker
         self.corner = corner
-        self.gap = gap
+        self.gap = 30 * unit
+        self.meters = meters(sim, ranges, corner, unit)
         self.images: dict[str, str] = {}
         self._samples: dict[str, tuple[float, dict[str, Any], dict[str, Any]]] = {}
 
     def _figures(self, controls: bool) -> dict[str, Figure]:
-        shown = islice(self.sim.graphics.items(), GRAPHICS_SHOWN)
+        shown = islice(chain(self.meters.items(), self.sim.graphics.items()), GRAPHICS_SHOWN)
         return {key: figure for key, figure in shown if (figure.verb in _CONTROLS) == controls}
 
     def shapes(self) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from sojourn.engine.tracking import Tracker
 from sojourn.errors import RunError
 from sojourn.running.run import Run
 from sojourn.studio.scene.arranging import unit_of
+from sojourn.studio.scene.meters import Ranges, ranges_of
 
 _SLICES = 60
 _STEPS = 500
@@ -28,6 +29,7 @@ class Rehearsal(NamedTuple):
     unit: float
     speed: float
     end: float | None
+    ranges: Ranges
 
 
 def rehearse(start: Callable[[], Run]) -> Rehearsal:
@@ -39,11 +41,15 @@ def rehearse(start: Callable[[], Run]) -> Rehearsal:
         for _ in range(_SLICES):
             if run.advance(_STEPS) or process_time() > deadline:
                 break
+    draws = any(figure.verb == "GRAPHIC" for figure in run.sim.graphics.values())
+    ranges = {} if draws or run.stop == "error" else ranges_of(run.sim)
     run.close()
     end = run.sim.now if run.stop else run.until
     speed = median(tracker.first_delays) if tracker.first_delays else (end or run.sim.now) / 30
+    # However short the delays, nobody should have to wait long for the next arrival.
+    speed = max(speed, run.sim.now / run.sim.arrived / 5) if run.sim.arrived > 10 else speed
     unit = unit_of(run.sim.places.values(), run.sim.graphics.values())
-    return Rehearsal(tracker, run.sim.places, unit, _round_number(min(speed, end / 5) if end else speed), end)
+    return Rehearsal(tracker, run.sim.places, unit, _round_number(min(speed, end / 5) if end else speed), end, ranges)
 
 
 def _round_number(number: float) -> float:

@@ -28,7 +28,7 @@ class Scene:
         self.floor = Floor(sim, self.tracker, rehearsal, {} if automatic is None else automatic)
         self.floor.refresh()
         self.dots = Dots(sim, self.tracker, self.floor.transport)
-        self.graphics = Graphics(sim, self.tracker, self._above_the_places(), 30 * self.floor.unit)
+        self.graphics = Graphics(sim, self.tracker, self._above_the_places(), self.floor.unit, rehearsal.ranges)
         self._sent: Frame = {}
 
     def _above_the_places(self) -> Point:

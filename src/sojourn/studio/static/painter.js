@@ -1,5 +1,6 @@
 // Draws one picture of the stage.
 
+import { Crowd } from "crowd";
 import { Geometry, along, lengthOf } from "geometry";
 import { drawShape } from "shapes";
 import { box, disc, drawStation, pill, trouble, write } from "symbols";
@@ -8,6 +9,8 @@ const COLOURS = "canvas card ink soft rule line accent good warn bad shadow".spl
 // A dot that changes place in no time catches up over about this many milliseconds.
 const HOP = 70;
 const MANY_DOTS = 1500;
+// Below this scale, details could not be seen, and a large model has thousands of them.
+const DISTANT = 0.25;
 
 export class Painter {
   constructor(canvas, stage, repaint) {
@@ -16,6 +19,7 @@ export class Painter {
     this.drawn = new Map();
     this.marked = new Set();
     this.sprites = new Map();
+    this.crowd = new Crowd();
     this.pictures = 0;
     this.readTheme();
   }
@@ -80,8 +84,9 @@ export class Painter {
 
   paths() {
     const routes = [...this.stage.paths.values()].map(({ through, flow, road }) => [this.geometry.points(through), flow, road]);
-    for (const [points, flow] of routes) this.line(points, flow ? this.theme.rule : this.theme.line, flow ? 9 : 1.5, flow ? [] : [1, 5]);
-    for (const [points, , road] of routes) {
+    const near = this.scale > DISTANT;
+    for (const [points, flow] of routes) this.line(points, flow ? this.theme.rule : this.theme.line, flow ? 9 : 1.5, flow || !near ? [] : [1, 5]);
+    for (const [points, , road] of near ? routes : []) {
       const last = points.slice(-2);
       if (!road && lengthOf(last) > 50 * this.stage.unit) this.arrow(along(last, 0.58 * lengthOf(last)), this.theme.line);
     }
@@ -96,12 +101,19 @@ export class Painter {
   }
 
   stations() {
-    const { camera, stage } = this, margin = 150 * this.scale;
+    const { camera, stage, pen, theme, scale } = this, margin = 150 * scale;
+    this.plain();
     for (const [key, place] of stage.places) {
       const [x, y] = camera.toScreen(place);
       if (place.kind === "junction" || x < -margin || y < -margin || x > camera.width + margin || y > camera.height + margin) continue;
-      this.about(place);
-      drawStation(this.pen, this.geometry.station(key), this.theme, this.scale > 0.35);
+      if (scale > DISTANT) {
+        this.about(place);
+        drawStation(pen, this.geometry.station(key), theme, scale > 0.35);
+      } else {
+        const load = stage.loads.get(key) ?? {}, size = Math.max(2, Math.round(44 * scale));
+        pen.fillStyle = trouble(load, theme)[1] ?? (load.busy ? theme.good : theme.line);
+        pen.fillRect(Math.round(x - size / 2), Math.round(y - size / 2), size, size);
+      }
     }
   }
 
@@ -142,24 +154,12 @@ export class Painter {
     return sprite;
   }
 
-  /** Small dots in a crowd are two crossed rectangles, which is quicker still. `circles` is x, y, radius, x, y... */
-  specks(colour, circles) {
-    const { pen } = this;
-    pen.fillStyle = this.theme.accent;
-    pen.fillStyle = colour;
-    for (let at = 0; at < circles.length; at += 3) {
-      const size = Math.round(1.7 * circles[at + 2]), corner = Math.round(size / 5);
-      const left = Math.round(circles[at] - size / 2), top = Math.round(circles[at + 1] - size / 2);
-      pen.fillRect(left, top + corner, size, size - 2 * corner);
-      pen.fillRect(left + corner, top, size - 2 * corner, size);
-    }
-  }
-
   dots(decay) {
     const { pen, stage, geometry, camera, theme, drawn, scale } = this, { ratio } = camera;
-    const many = stage.dots.size > MANY_DOTS, noted = [], specks = new Map();
+    const many = stage.dots.size > MANY_DOTS, noted = [];
     let restless = false;
     pen.resetTransform();
+    if (many) this.crowd.begin(this.canvas.width || 1, this.canvas.height || 1, theme.accent);
     for (const [id, dot] of stage.dots) {
       const point = geometry.dot(id, dot);
       if (!point) continue;
@@ -177,16 +177,14 @@ export class Painter {
       const radius = Math.round(4 * shown.radius * ratio) / 4, colour = dot.color ?? theme.accent;
       const [x, y] = camera.toScreen(shown);
       if (x < -100 || y < -100 || x > camera.width + 100 || y > camera.height + 100) continue;
-      if (many && shown.radius < 5) {
-        if (!specks.has(colour)) specks.set(colour, []);
-        specks.get(colour).push(x * ratio, y * ratio, radius);
-      } else {
+      if (many && shown.radius < 8) this.crowd.add(x * ratio, y * ratio, radius, colour);
+      else {
         const sprite = this.sprite(colour, radius);
         pen.drawImage(sprite, x * ratio - sprite.width / 2, y * ratio - sprite.width / 2);
       }
       if (this.marked.has(id) || (dot.label !== undefined && noted.length < 400)) noted.push([id, shown]);
     }
-    for (const [colour, circles] of specks) this.specks(colour, circles);
+    if (many) this.crowd.drawOn(pen);
     for (const [id, shown] of drawn) if (shown.picture !== this.pictures) drawn.delete(id);
     for (const [id, shown] of noted) {
       this.about(shown, 1);

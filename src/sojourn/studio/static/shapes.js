@@ -64,7 +64,7 @@ export function drawShape(pen, shape, { stage, theme, zoom, scale, repaint }) {
     else pen.fillRect(-width / 2, -height / 2, width * share, height);
     pen.restore();
     pen.stroke();
-    text ||= amount(value);
+    text ||= amount(value, Math.max(Math.abs(value), Math.abs(number(shape.max, 1) - low)));
     below = height / 2 + 12 * scale;
   } else if (type !== "TEXT") {
     if (type === "RECT") pen.roundRect(-width / 2, -height / 2, width, height, Math.min(3 * scale, width / 4));

@@ -3,8 +3,12 @@
 import { seatOffset } from "geometry";
 
 export const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Noto Sans", "Liberation Sans", sans-serif';
-const amounts = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
-export const amount = (number) => amounts.format(number);
+const amounts = [0, 1, 2, 3, 4, 5, 6].map((places) => new Intl.NumberFormat("en", { maximumFractionDigits: places, signDisplay: "negative" }));
+
+/** To about a thousandth of `range`. */
+export function amount(number, range = 100) {
+  return amounts[Math.min(6, Math.max(0, 3 - Math.ceil(Math.log10(Math.abs(range) || 1))))].format(number);
+}
 
 export function write(pen, text, x, y, colour, { size = 12, weight = 500, align = "center", halo } = {}) {
   Object.assign(pen, { font: `${weight} ${size}px ${FONT}`, textAlign: align, textBaseline: "middle" });
@@ -68,7 +72,7 @@ function card(pen, { place, load, shape }, theme) {
       write(pen, amount(level), width / 2 - 9, y, theme.ink, { size: 11, weight: 650, align: "right" });
     });
   } else {
-    const sign = { conditions: "if", restroom: "zZ" }[place.kind] ?? place.kind;
+    const sign = { conditions: "if", restroom: "zZ", batcher: "batch" }[place.kind] ?? place.kind;
     write(pen, load.note ?? sign, 0, 0, load.note ? theme.ink : theme.soft, { weight: 650 });
   }
   if (problem) pill(pen, problem, 0, -height / 2 - 2, alarm, theme.card);

@@ -1,0 +1,37 @@
+"""A bar for each continuous state, in a model that draws nothing of its own."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from sojourn.engine.drawing import Figure
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.values import fold
+from sojourn.expressions.access import ReadVariable
+from sojourn.studio.scene.arranging import Point
+
+Ranges = dict[str, tuple[float, float]]
+
+_MOST = 12
+_WIDTH, _HEIGHT, _APART = 44.0, 120.0, 110.0
+
+
+def ranges_of(sim: Simulation) -> Ranges:
+    """What each state has spanned so far, by its name."""
+    systems = (one.figures(sim) for one in sim.components.values() if one.section == "systems")
+    states = (state for system in systems for state in system["states"].items())
+    return {name: (min(0.0, own["min"]), max(0.0, own["max"])) for name, own in islice(states, _MOST)}
+
+
+def meters(sim: Simulation, ranges: Ranges, foot: Point, unit: float) -> dict[str, Figure]:
+    """In a row that stands on `foot`."""
+    figures = {}
+    known = [name for name in ranges if fold(name) in sim.variables]
+    for at, name in enumerate(known):
+        x, (low, high) = foot[0] + (at - (len(known) - 1) / 2) * _APART * unit, ranges[name]
+        size = {"WIDTH": _WIDTH * unit, "HEIGHT": _HEIGHT * unit, "MIN": 1.1 * low, "MAX": 1.1 * high or float(not low)}
+        bar = Figure(name, "GRAPHIC", {"TYPE": "BAR", "X": x, "Y": foot[1] + _HEIGHT / 2 * unit, **size}, None)
+        bar.live = {"VALUE": ReadVariable(sim.variables[fold(name)])}
+        label = {"TEXT": name[:14], "SIZE": 12.0, "X": x, "Y": foot[1] + (_HEIGHT + 14) * unit}
+        figures |= {f"meter\t{name}": bar, f"label\t{name}": Figure(name, "GRAPHIC", label, None)}
+    return figures
