@@ -139,3 +139,15 @@ def test_says_when_nothing_is_feasible():
     found = sojourn.optimize(formula_model("X$a + X$z", "a"), {"a": [8, 9]}, minimize="a", subject_to="y <= 50%")
     assert found.winner is None
     assert "met the constraints" in str(found)
+
+
+def test_the_model_as_written_is_the_baseline_and_an_effect_says_its_range():
+    model = sojourn.parse(
+        "INITIAL work,2\nTABLE {NAME:stay}\nGENERATE 3\nUSE desk,X$work\nTABULATE stay,M1$\nENDGENERATE"
+    )
+    found = sojourn.experiment(model, {"work": [1, 2, 9]}, replications=2, until=600, workers=1)
+    assert found.baseline.name == "work=2"
+    # The queue of work=9 grows, so it takes no part.
+    (effect,) = found.sensitivity["stay.mean"]
+    assert (effect.low, effect.high, effect.change.mean) == pytest.approx((1, 2, 1))
+    assert "1 to 2" in str(found)

@@ -166,3 +166,26 @@ def test_large_data_is_not_a_figure():
 def test_refusals(how, words):
     with pytest.raises(sojourn.ModelError, match=words):
         sojourn.replicate(mmc(), until=10, **how)
+
+
+def test_a_mean_by_hour_of_the_day_is_over_all_its_entities():
+    # On the first day one job waits 0. On the second, three wait 0, 2 and 4.
+    model = sojourn.parse("""
+        TABLE {NAME:stay}
+        TABLE {NAME:busy, EXPRESSION:R$(desk,OCCUPIED)}
+        GENERATE {ROWS:[{at:1}, {at:21}, {at:21}, {at:21}], TIME:at}
+          USE desk,2
+          TABULATE stay,M1$
+        ENDGENERATE
+    """)
+    found = sojourn.replicate(model, 2, until=40, period=10, cycle=20, workers=1)
+    first, second = found.periods
+    assert [first[name].mean for name in ("desk.mean_wait", "stay.mean", "busy.mean")] == pytest.approx([1.5, 3.5, 0.4])
+    assert second["desk.mean_wait"].n == 0
+
+
+def test_continuous_states_are_reported_and_have_short_names():
+    model = sojourn.parse("DYNAMIC {NAME:tank, STATES:{level:0}, RATES:{level:2}}")
+    found = sojourn.replicate(model, 2, until=10, workers=1)
+    assert (found["level.mean"].mean, found["level.max"].mean) == pytest.approx((10, 20))
+    assert "Continuous states" in str(found)

@@ -90,8 +90,7 @@ class Experiment(StudyFindings):
         chosen = [*([goal.formula] if goal else []), *(figures or measures.key([one.runs.sample for one in scenarios]))]
         self.figures = list({figure.text: figure for figure in chosen}.values())
         self.varied = list(dict.fromkeys(name for one in scenarios for name in one.params))
-        sound = (at for at, one in enumerate(scenarios) if not one.summary.growing and not one.runs.failures)
-        self.baseline = scenarios[next(sound, 0) if baseline is None else baseline]
+        self.baseline = self._natural_baseline() if baseline is None else scenarios[baseline]
         self.best: list[Scenario] = []
         self.sensitivity: dict[str, list[Effect]] = {}
         self._warn(
@@ -100,6 +99,13 @@ class Experiment(StudyFindings):
         )
         for figure in self.figures:
             self._analyse(figure)
+
+    def _natural_baseline(self) -> Scenario:
+        """The model as it is written is what the others are alternatives to."""
+        sound = [one for one in self.scenarios if not one.summary.growing and not one.runs.failures]
+        own = {name: plain(self.measures.defaults.get(name)) for name in self.varied}
+        unchanged = (one for one in sound if all(self.setting(one, name) == own[name] for name in own))
+        return next(unchanged, (sound or self.scenarios)[0])
 
     def _warn(self, what: str, scenarios: Sequence[Scenario]) -> None:
         if scenarios:

@@ -10,7 +10,7 @@ import numpy as np
 from sojourn.experiments.formula import Formula, Known
 from sojourn.experiments.runs.replication import Plan
 from sojourn.experiments.runs.study import Study
-from sojourn.experiments.sample import Collector, Sample, Trail, columns_of
+from sojourn.experiments.sample import Collector, Sample, Trail, columns_of, is_of_a_state
 
 _KEY_FIGURES = 8
 
@@ -67,6 +67,8 @@ class Measures:
     def _tier(self, trail: Trail) -> int | None:
         if trail[0] == "savevalues" and len(trail) == 2:
             return 0 if trail[1] in self.outputs else None if self._is_input(str(trail[1])) else 4
+        if is_of_a_state(trail) and trail[-1] == "mean":
+            return 3
         if len(trail) == 3 and trail[0] in ("tables", "resources", "queues"):
             return {"mean": 1, "mean_wait": 2, "utilization": 3}.get(str(trail[2]))
         return None

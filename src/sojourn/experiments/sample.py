@@ -31,6 +31,10 @@ def dotted(trail: Trail) -> str:
     return ".".join(map(str, trail))
 
 
+def is_of_a_state(trail: Trail) -> bool:
+    return trail[0] == "systems" and trail[2:3] == ("states",)
+
+
 class Columns:
     """Where each column's figure stands in a result, and the texts that stand beside them."""
 
@@ -50,6 +54,8 @@ class Columns:
         def short(trail: Trail) -> str:
             if trail[0] == "blocks" and labels.get((*trail[:2], "name")) != labels.get((*trail[:2], "verb")):
                 return dotted((labels.get((*trail[:2], "name"), dotted(trail[:2])), *trail[2:]))
+            if is_of_a_state(trail):
+                return dotted(trail[3:])
             return dotted(trail[1:] if trail[0] in _NAMED_SECTIONS else trail)
 
         names = [short(trail) for trail in self.trails]

@@ -17,7 +17,7 @@ _UNKNOWN = Estimate(math.nan, math.nan, 0)
 
 
 class Effect(NamedTuple):
-    """`change` is from the parameter's lowest value to its highest, averaged over the other parameters.
+    """`change` is from the parameter's `low` value to its `high` one, averaged over the other parameters.
 
     `share` is the part of the differences between scenarios that this parameter explains and no other does.
     Each is NaN where the scenarios cannot tell this parameter from the others.
@@ -26,6 +26,8 @@ class Effect(NamedTuple):
     parameter: str
     change: Estimate
     share: float
+    low: float | None
+    high: float | None
 
 
 def _is_numeric(settings: Sequence[object]) -> bool:
@@ -88,6 +90,7 @@ def effects(settings: Mapping[str, Sequence[Any]], values: Floats) -> list[Effec
                 change = estimate(changes, (1 - CONFIDENCE) / len(parts))
             if np.ptp(means) > 0:
                 share = max(0.0, _unexplained(others, means) - left) / float(np.sum((means - means.mean()) ** 2))
-        found.append(Effect(name, change, share))
+        ends = (min(settings[name]), max(settings[name])) if _is_numeric(settings[name]) else (None, None)
+        found.append(Effect(name, change, share, *ends))
         at += part.shape[1]
     return sorted(found, key=lambda effect: -np.nan_to_num(effect.share))

@@ -75,7 +75,7 @@ def failure_reports(found: StudyFindings) -> Iterator[str]:
         by_message.setdefault(failure.message, []).append(at)
     for positions in list(by_message.values())[:_KINDS_OF_FAILURE]:
         params, first = found.failed[positions[0]]
-        numbers = list(dict.fromkeys(found.failures[at].replication for at in positions))
+        numbers = sorted({found.failures[at].replication for at in positions})
         listed = ", ".join(map(str, numbers[:_NUMBERS_SHOWN])) + ", …" * (len(numbers) > _NUMBERS_SHOWN)
         settings = "".join(f" --set {name}={setting_text(value)}" for name, value in params.items())
         yield (

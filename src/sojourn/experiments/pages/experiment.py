@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from sojourn.experiments.pages.common import counted, drawn, grid, interval_text, study_page
 from sojourn.results.html import Notice, Page, Part, Section, charts
+from sojourn.results.layout import figure_text
 
 if TYPE_CHECKING:
     from sojourn.experiments.experiment import Experiment, Scenario
@@ -102,6 +103,7 @@ def _sensitivity(found: Experiment, figures: list[str], drawing: list[str]) -> I
         [
             text,
             one.parameter,
+            "–" if one.low is None else f"{figure_text(one.low)} to {figure_text(one.high)}",
             interval_text(one.change, text, signed=True),
             "–" if math.isnan(one.share) else f"{one.share:.0%}",
         ]
@@ -110,9 +112,7 @@ def _sensitivity(found: Experiment, figures: list[str], drawing: list[str]) -> I
     ]
     if not rows:
         return
-    yield grid(
-        "Sensitivity", ["Figure", "Parameter", "Change from low to high", "Share of the variation"], rows, (0, 1)
-    )
+    yield grid("Sensitivity", ["Figure", "Parameter", "From", "Change", "Share of the variation"], rows, (0, 1))
     yield "What the shares leave of 100% is interaction and noise. Figures that are growing take no part."
     for text in drawing[:2]:
         effects = found.sensitivity.get(text, [])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sojourn.experiments.pages.common import counted, grid, interval_text, study_page
+from sojourn.experiments.sample import is_of_a_state
 from sojourn.results.html import Notice, Page, Part, Section, Tile, charts
 
 if TYPE_CHECKING:
@@ -86,6 +87,12 @@ def _figures(found: Replications) -> Iterator[Part]:
         ]
         if rows:
             yield grid(title, ["Name", *(_HEADINGS[key] for key in keys)], rows)
+    if states := dict.fromkeys(trail[:-1] for trail in columns.trails if is_of_a_state(trail)):
+        rows = [
+            [str(state[-1]), *(_cell(found, columns.index.get((*state, key))) for key in ("mean", "min", "max"))]
+            for state in states
+        ]
+        yield grid("Continuous states", ["Name", "Time average", "Min", "Max"], rows)
     for title, sections in (("Savevalues", ("savevalues",)), ("Entities and time", ("entities", "time"))):
         shown = [at for at, trail in enumerate(columns.trails) if trail[0] in sections and trail[-1] != "virtual"]
         if shown:

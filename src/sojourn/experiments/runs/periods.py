@@ -14,6 +14,7 @@ from sojourn.errors import ModelError
 from sojourn.experiments import limits
 from sojourn.experiments.analysis.intervals import means
 from sojourn.experiments.sample import Collector, Floats, Sample
+from sojourn.resources.table import FollowingTable
 from sojourn.running.outputs import output_values
 from sojourn.running.run import Run
 
@@ -83,10 +84,24 @@ def by_period(run: Run, number: int, periods: Periods, between_slices: BetweenSl
         period += 1
     sample = collector.sample()
     sample.at("period", "run_activity")[:] = activity(sample).sum()
-    return sample if periods.cycle is None else _folded(sample, periods, periods.cycle)
+    return sample if periods.cycle is None else _folded(sample, periods, periods.cycle, _counted_in(sample, run))
 
 
-def _folded(sample: Sample, periods: Periods, cycle: int) -> Sample:
+def _counted_in(sample: Sample, run: Run) -> dict[int, int]:
+    """For each column that is a mean over entities, the column that counts them."""
+    index, found = sample.columns.index, {}
+    over_time = {one.name for one in run.sim.components.values() if isinstance(one, FollowingTable)}
+    for (*owner, figure), at in index.items():
+        if figure in ("mean_wait", "share_waited"):
+            counts = [index.get((*owner, key)) for key in ("departures", "entries")]
+        else:
+            counts = [index.get((*owner, "count"))] if figure == "mean" and over_time.isdisjoint(owner) else []
+        if owner and owner[0] != "savevalues" and (known := [one for one in counts if one is not None]):
+            found[at] = known[0]
+    return found
+
+
+def _folded(sample: Sample, periods: Periods, cycle: int, counted_in: dict[int, int]) -> Sample:
     """Averages the same period of each cycle. Part of a period would lower the counts, so it is left out."""
     whole = sample.rows(sample.at("period", "to") - sample.at("period", "from") > periods.length * (1 - _SLIVER))
     places = whole.at("period", "number") % cycle
@@ -94,6 +109,11 @@ def _folded(sample: Sample, periods: Periods, cycle: int) -> Sample:
     values = np.empty((len(found), whole.values.shape[1]))
     where = [whole.columns.index["period", key] for key in ("number", "from", "to")]
     for row, place in zip(values, found, strict=True):
-        row[:] = means(whole.values[places == place])
+        own = whole.values[places == place]
+        row[:] = means(own)
+        # A busy day has both more waits and longer ones, so the mean of each day's mean would be too low.
+        weights = own[:, list(counted_in.values())]
+        with np.errstate(invalid="ignore"):
+            row[list(counted_in)] = np.nansum(own[:, list(counted_in)] * weights, axis=0) / np.nansum(weights, axis=0)
         row[where] = place, periods.start_of(int(place)), periods.start_of(int(place) + 1)
     return Sample(whole.numbers[: len(found)], whole.columns, values)
