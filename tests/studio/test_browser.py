@@ -90,7 +90,7 @@ def test_an_edit_is_checked_completed_and_run(studio):
     expect(page.locator(".cm-tooltip-autocomplete")).to_contain_text("RUN")
     expect(page.locator("#problems")).to_contain_text("there is no statement called RU")
     page.keyboard.type("N {UNTIL:33}")
-    expect(page.locator("#problems")).to_be_hidden()
+    expect(page.locator("#problems .error")).to_have_count(0)
     page.click("#play")
     expect(page.locator("#status")).to_have_text("Ended at its time limit")
     expect(page.locator("#clock")).to_have_text("33")

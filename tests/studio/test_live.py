@@ -59,3 +59,25 @@ def test_a_live_run_is_watched_steered_and_replayed(page, tmp_path):
     data = json.loads(call("run", tmp_path / "m.gpp", "--replay", record, "--json").stdout)
     assert (data["savevalues"]["horns"], data["entities"]["inside"], "live" in data) == (1, 3, True)
     assert (tmp_path / "out.jsonl").read_text() == "1\n"
+
+
+def test_a_live_studio_saves_and_resumes_an_edited_model_with_its_dots(page, tmp_path):
+    text = "RUN {UNIT:seconds}\nFACILITY {NAME:desk, CAPACITY:1}\nGENERATE 0,0,0,3\nUSE desk,100000\nENDGENERATE\n"
+    line = [sys.executable, "-m", "sojourn", "studio", "m.gpp", "--live", "--port", "0", "--no-browser", "--save", "s"]
+    poses = "poses => window.studio && [...studio.stage.dots.values()].map((dot) => dot.pose).sort().join() === poses"
+    for model, flags, expected in [
+        (text, [], "seated,waiting,waiting"),
+        (text.replace(":1}", ":2}"), ["--resume", "s"], "seated,seated,waiting"),
+    ]:
+        (tmp_path / "m.gpp").write_text(model)
+        with subprocess.Popen([*line, *flags], cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                page.goto(process.stdout.readline().split()[-1])
+                page.wait_for_function(poses, arg=expected)
+                page.goto("about:blank")
+            finally:
+                process.send_signal(signal.SIGTERM)
+            assert process.wait(PATIENCE) == 0
+    desk = json.loads(call("run", tmp_path / "m.gpp", "--resume", tmp_path / "s", "--until", "1000", "--json").stdout)
+    # The second entity waited until the edit, which it would not have in a fresh run.
+    assert desk["resources"]["desk"]["max_wait"] > 0

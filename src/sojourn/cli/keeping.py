@@ -148,7 +148,7 @@ class Keeping:
             lines += [f"  and {len(changes) - _CHANGES_SHOWN:,} more"] * (len(changes) > _CHANGES_SHOWN)
             if woken.downtime:
                 rule = "catches up" if woken.catch_up else "skips that time"
-                lines.append(f"The model was down for {woken.downtime:.6g} of its time, and its clock {rule}")
+                lines.append(f"The model was down for {woken.downtime:.6g} by its own clock, which {rule}")
             print(printable("\n".join(lines)), file=sys.stderr)
 
     def _keep(self, data: bytes) -> None:

@@ -125,19 +125,22 @@ class Living(NamedTuple):
 
     @contextmanager
     def in_studio(
-        self, model: str | None, allow: Sequence[Path] | None, **given: Any
+        self, model: str | None, allow: Sequence[Path] | None, kept: Keeping, **given: Any
     ) -> Iterator[Callable[[Launch], Desk] | None]:
         """Runs the model live, if that is wanted, and yields what makes a page's desk for it."""
-        if not self.is_wanted:
+        if not self.is_wanted and kept.save is None and kept.resume is None:
             yield None
             return
         if model is None or not self.live:
-            raise ModelError.saying("a live studio needs a model and --live", "write sojourn studio MODEL --live")
+            raise ModelError.saying("these options need a model and --live", "write sojourn studio MODEL --live")
         from sojourn.language.program import Program
         from sojourn.studio.live import LiveDesk, LivePlayback
 
         program = cast(Program, options.open_model(model, allow))
-        shown = LivePlayback(program, self.settings(**given), partial(self.go_live, params=given["params"]))
+        start = partial(kept.for_a_run(program, self, forecast=False).start, **self.settings(**given))
+        go_live = partial(self.go_live, params=given["params"], behind=kept.behind)
+        shown = LivePlayback(program, start, go_live, kept.saver())
+        kept.announce()
         # The server passes SIGTERM on when it has stopped, and the run must still be closed after that.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
@@ -145,6 +148,7 @@ class Living(NamedTuple):
                 yield partial(LiveDesk, shown=shown)
         finally:
             _warn_of_unsent(shown.live)
+            kept.conclude()
 
 
 def _warn_of_unsent(live: Live) -> None:

@@ -17,6 +17,7 @@ from sojourn.studio.playback import Playback
 from sojourn.studio.scene import Frame
 from sojourn.studio.scene.scene import changes_between
 from sojourn.twin.live import Live
+from sojourn.twin.rehydration import Saver
 
 _UNWATCHED_SECONDS = 1.0
 _WATCHING = ("hello", "hover", "definition", "details")
@@ -25,12 +26,15 @@ _WATCHING = ("hello", "hover", "definition", "details")
 class LivePlayback(Playback):
     """Whoever reads the run holds `lock`. Use it in a `with` block, which runs it and ends it."""
 
-    def __init__(self, program: Program, settings: Mapping[str, Any], go_live: Callable[[Run], Live]) -> None:
-        super().__init__(lambda: program.start(**settings), program.source)
+    def __init__(
+        self, program: Program, start: Callable[[], Run], go_live: Callable[[Run], Live], saver: Saver | None
+    ) -> None:
+        super().__init__(start, program.source)
         if self.error is not None:
             raise self.error
         self.program = program
         self.live = go_live(self.run)
+        self.saver = saver
         self.lock = threading.Lock()
         # The whole of what is drawn, from which each page is sent what it lacks.
         self.picture: Frame = {}
@@ -55,13 +59,16 @@ class LivePlayback(Playback):
                     self.live.rest(rest)
                 else:
                     time.sleep(0.0005)
+        if self.saver is not None and self.error is None:
+            with self.lock:
+                self.saver.finish(self.live)
 
     def _turn(self) -> float:
         # The scene gathers changes until it is asked for them.
         if time.monotonic() > self._drawn + _UNWATCHED_SECONDS:
             self.draw()
         try:
-            return self.live.turn()
+            return self.live.turn(self.saver)
         except RunError as error:
             self.error = error
             self.live.warn(f"the run has failed: {error.diagnostic.message}")

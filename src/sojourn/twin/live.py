@@ -94,9 +94,7 @@ class Live:
     def complete(self, between_slices: Callable[[Live], None] | None = None) -> None:
         """Runs to the end or to `stop`. `between_slices` is called between instants, at least ten times a second."""
         while self.run.stop is None:
-            rest = self.turn()
-            if between_slices is not None and self.settled and self.run.stop is None:
-                between_slices(self)
+            rest = self.turn(between_slices)
             if rest > 0 and not self._stop_wanted:
                 self.rest(rest)
 
@@ -108,8 +106,14 @@ class Live:
         else:
             self.arrived.wait(seconds)
 
-    def turn(self) -> float:
+    def turn(self, between_slices: Callable[[Live], None] | None = None) -> float:
         """Does some milliseconds of what is due. Returns how long to `rest` before the next turn."""
+        rest = self._work()
+        if between_slices is not None and self.settled and self.run.stop is None:
+            between_slices(self)
+        return rest
+
+    def _work(self) -> float:
         run, sim, pace = self.run, self.sim, self.pace
         if not self._begun:
             if self._advance(sim.now) and run.stop is None:

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from sojourn.cli import living, options
+from sojourn.cli import keeping, living, options
 from sojourn.errors import ModelError
 from sojourn.files.errors import FileError
 
@@ -39,6 +39,11 @@ def studio(
     speed: living.Speed = None,
     record: living.Record = None,
     no_record: living.NoRecord = False,
+    save: keeping.Save = None,
+    save_every: keeping.SaveEvery = None,
+    resume: keeping.Resume = None,
+    move: keeping.Move = None,
+    downtime: keeping.Downtime = None,
 ) -> None:
     """Write a model, play it and watch it, in the browser."""
     from sojourn.studio.workspace import Workspace
@@ -58,10 +63,11 @@ def studio(
     run_settings = {"until": until, "warmup": warmup, "start": start, "params": options.parse_settings(settings)}
     token = secrets.token_urlsafe(24)
     twin = living.Living(live, speed, record, no_record)
+    kept = keeping.Keeping(resume, move, save, save_every, downtime)
     with (
         _listener(port) as listener,
         suppress(KeyboardInterrupt),
-        twin.in_studio(model, allow, seed=seed, **run_settings) as new_desk,
+        twin.in_studio(model, allow, kept, seed=seed, **run_settings) as new_desk,
     ):
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/#token={token}"
         print(f"Sojourn studio: {address}\nIt works in {workspace.folder}. Press Ctrl-C to stop.", flush=True)

@@ -15,6 +15,7 @@ from sojourn.errors import RunError
 from sojourn.running.run import Run
 from sojourn.studio.scene.arranging import unit_of
 from sojourn.studio.scene.meters import Ranges, ranges_of
+from sojourn.studio.scene.resuming import watch
 
 _SLICES = 60
 _STEPS = 500
@@ -35,7 +36,7 @@ class Rehearsal(NamedTuple):
 def rehearse(start: Callable[[], Run]) -> Rehearsal:
     run = start()
     tracker = Tracker({})
-    run.sim.watch(tracker)
+    watch(run.sim, tracker)
     deadline = process_time() + _SECONDS
     with suppress(RunError):
         for _ in range(_SLICES):

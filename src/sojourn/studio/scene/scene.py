@@ -12,6 +12,7 @@ from sojourn.studio.scene.floor import Floor, Layer
 from sojourn.studio.scene.graphics import Graphics
 from sojourn.studio.scene.loads import load_of
 from sojourn.studio.scene.rehearsal import Rehearsal
+from sojourn.studio.scene.resuming import watch
 
 # By layer and key, the new state of each thing that has changed, or None for one that is gone.
 Frame = dict[str, Layer]
@@ -24,7 +25,7 @@ class Scene:
     def __init__(self, sim: Simulation, rehearsal: Rehearsal, automatic: dict[str, Point] | None = None) -> None:
         self.sim = sim
         self.tracker = Tracker(rehearsal.tracker.habits())
-        sim.watch(self.tracker)
+        watch(sim, self.tracker)
         self.floor = Floor(sim, self.tracker, rehearsal, {} if automatic is None else automatic)
         self.floor.refresh()
         self.dots = Dots(sim, self.tracker, self.floor.transport)

@@ -1,0 +1,18 @@
+"""Dots for the entities that a resumed run begins with, whose earlier moves nobody saw."""
+
+from __future__ import annotations
+
+from sojourn.engine.simulation import Simulation
+from sojourn.engine.tracking import Mark, Tracker
+
+
+def watch(sim: Simulation, tracker: Tracker) -> None:
+    """Each is put where it waits, or in what it holds. Any other shows when it next reaches a place."""
+    sim.watch(tracker)
+    for entity in sim.population.made():
+        if entity.id != 0 and not entity.virtual and not entity.block.is_origin:
+            tracker.marks[entity.id] = Mark(entity, None)
+            for resource, amount in entity.all_held():
+                tracker.happened(sim, "take", entity, resource, amount)
+            if (awaited := entity.awaited()) is not None:
+                tracker.happened(sim, "wait", entity, awaited, 0.0)
