@@ -25,7 +25,7 @@ def ranges_of(sim: Simulation) -> Ranges:
 
 def meters(sim: Simulation, ranges: Ranges, foot: Point, unit: float) -> dict[str, Figure]:
     """In a row that stands on `foot`."""
-    figures = {}
+    figures: dict[str, Figure] = {}
     known = [name for name in ranges if fold(name) in sim.variables]
     for at, name in enumerate(known):
         x, (low, high) = foot[0] + (at - (len(known) - 1) / 2) * _APART * unit, ranges[name]

@@ -48,7 +48,7 @@ def rehearse(start: Callable[[], Run]) -> Rehearsal:
     end = run.sim.now if run.stop else run.until
     speed = median(tracker.first_delays) if tracker.first_delays else (end or run.sim.now) / 30
     # However short the delays, nobody should have to wait long for the next arrival.
-    speed = max(speed, run.sim.now / run.sim.arrived / 5) if run.sim.arrived > 10 else speed
+    speed = max(speed, run.sim.now / float(run.sim.arrived) / 5) if run.sim.arrived > 10 else speed
     unit = unit_of(run.sim.places.values(), run.sim.graphics.values())
     return Rehearsal(tracker, run.sim.places, unit, _round_number(min(speed, end / 5) if end else speed), end, ranges)
 
