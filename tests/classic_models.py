@@ -1,16 +1,75 @@
-"""Classic models for tests."""
+"""Classic models for tests. In their text, ` // ` stands for the end of a line."""
 
+from collections import defaultdict
 from textwrap import dedent
+
+import pytest
 
 import sojourn
 
 
 def model(text, dialect="classic", **options):
-    return sojourn.parse(dedent(text), name="model.gps", dialect=dialect, **options)
+    return sojourn.parse(dedent(text).replace(" // ", "\n"), name="model.gps", dialect=dialect, **options)
 
 
-def run(text, **settings):
-    return model(text).run(**settings)
+def run(text, dialect="classic", **settings):
+    return model(text, dialect).run(**settings)
+
+
+def once(blocks, commands="", folder=None):
+    """The savevalues after one transaction has gone through the blocks, starting at time 0."""
+    text = f"{dedent(commands)}\nGENERATE ,,,1\n{dedent(blocks)}\nTERMINATE"
+    return model(text, folder=folder).run().savevalues
+
+
+def value(expression, commands=""):
+    return once(f"SAVEVALUE Answer,({expression})", commands)["Answer"]
+
+
+class _Visits(sojourn.Watcher):
+    def __init__(self):
+        self.seen = defaultdict(list)
+
+    def entering(self, sim, entity, block):
+        self.seen[block.name].append((sim.now, entity.born))
+
+
+def visits(text, dialect="classic", **settings):
+    """By label: when each transaction entered the block, and when that transaction was made."""
+    watcher = _Visits()
+    model(text, dialect).start(watchers=[watcher], **settings).complete()
+    return watcher.seen
+
+
+def times(text, label, **settings):
+    return [time for time, _ in visits(text, **settings)[label]]
+
+
+def refusal(text, dialect="classic", **settings):
+    """The line and message with which a model is refused, or with which its run fails."""
+    with pytest.raises((sojourn.ModelError, sojourn.RunError)) as caught:
+        run(text, dialect, **settings)
+    error = caught.value
+    first = error.diagnostics[0] if isinstance(error, sojourn.ModelError) else error.diagnostic
+    return f"{first.span and first.span.line}: {first.message} ({first.hint})"
+
+
+def rows(result, heading, report=-1):
+    """A section of the standard report, with single blanks."""
+    for section in result.data["reports"][report]["text"].split("\n\n\n"):
+        first, *rest = (" ".join(line.split()) for line in section.splitlines())
+        if first.startswith(heading):
+            return rest
+    return []
+
+
+def container(text, version=2002, settings=3258):
+    """A file as GPSS World saves it: its settings, and the text as RTF in a Cyrillic font."""
+    escapes = {ord("\n"): "\r\n\\par ", ord("\t"): "\\tab ", **{byte: f"\\'{byte:x}" for byte in range(128, 256)}}
+    body = "".join(escapes.get(byte, chr(byte)) for byte in text.encode("cp1251"))
+    fonts = r"{\fonttbl{\f0\fmodern\fcharset0 Courier New;}{\f1\fmodern\fcharset204 Courier New;}}"
+    document = rf"{{\rtf1\ansi\ansicpg1252\deff0{fonts}{{\*\generator Test;}}\pard\f1\fs20 {body}}}"
+    return version.to_bytes(4, "little").ljust(settings, b"\0") + document.encode() + b"\r\n\0"
 
 
 # It keeps every kind of chain busy, has ties between priorities, and goes through RESET, CLEAR and a redefinition.

@@ -22,7 +22,8 @@ HOT = {
     "streams values",
     "expressions": "access arithmetic distributions logic references structures",
     "resources": "capacity facility roster seizable stock table",
-    "kernel": "routine seizing verbs",
+    "kernel": "routine seizing verbs chance facility holding moving naming numbers parts step transaction variates"
+    " world",
     "blocks": "arrivals assignment control entities flow holding measuring",
 }
 

@@ -35,6 +35,7 @@ def test_it_behaves_like_a_sorted_list(seed):
             assert queue.next_time() == min(model.values(), default=[math.inf])[0]
             assert all(queue.time_of(one) == model[one][0] for one in model)
         assert (len(queue), queue.now, chosen.pending) == (len(model), now, chosen in model)
+        assert queue.is_more_due() == any(entry[0] == now for entry in model.values())
 
 
 @pytest.mark.parametrize(

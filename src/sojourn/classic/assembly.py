@@ -22,7 +22,7 @@ from sojourn.classic.kernel.world import World
 from sojourn.classic.operands import Operands
 from sojourn.classic.routines import RoutineWriter
 from sojourn.classic.script import Script
-from sojourn.classic.syntax import Statement
+from sojourn.classic.syntax import Node, Statement
 from sojourn.classic.translation import Translator
 from sojourn.engine.block import Expression
 from sojourn.engine.simulation import Simulation
@@ -53,6 +53,7 @@ class Assembler:
         self.translator = Translator(self.world, streams, typed[0].upper() if typed else "PH")
         self.labels: dict[str, int] = {}
         self.defined: set[tuple[str, Name | None]] = set()
+        self.real_names: set[str] = set()
         self.files: dict[str, str] = {}
         # What `params` can replace, by folded name: its spelling, and its value in the model.
         self.settings: dict[str, tuple[str, Expression | None]] = {}
@@ -70,10 +71,25 @@ class Assembler:
         given = self.params.get(fold(name))
         return value if given is None else Text(given) if isinstance(given, str) else Constant(given)
 
+    def is_real(self, node: Node) -> bool:
+        """Whether it is written with a decimal point or a division, itself or where a name in it is defined."""
+        if node.kind == "name":
+            return fold(node.text) in self.real_names
+        return "." in node.text or node.text == "/" or any(map(self.is_real, node.parts))
+
+    def _note_real_names(self) -> None:
+        for statement in self.statements:
+            name, values = statement.label, statement.operands
+            if statement.verb == "INITIAL" and values and values[0] and values[0].parts:
+                name, values = values[0].parts[0], values[1:]
+            if name and not statement.is_block and any(map(self.is_real, filter(None, values))):
+                self.real_names.add(fold(name.text))
+
     def assemble(self) -> None:
         written = [statement for statement in self.statements if statement.is_block]
         procedures = [statement for statement in self.statements if statement.verb in ("PROCEDURE", "EXPERIMENT")]
         self._name_blocks(written)
+        self._note_real_names()
         for statement in procedures:
             self.translator.routines[Operands(self, statement).label.word] = (Routine(), len(statement.operands))
         self._commands([one for one in self.statements if not one.is_block and one.verb in _COMMAND_VERBS])

@@ -32,7 +32,7 @@ def _generate(a: Operands) -> Step:
     if "A" not in a and "D" not in a and not a.world.is_h:
         raise a.fault("A", "GENERATE needs an interval (A) or a limit (D)")
     limit = a.maybe_number("D")
-    if limit is None or limit.constant <= 0:
+    if limit is None:
         a.assembler.setup.endless = a.assembler.setup.endless or a.statement.span
     return moving.Generate(a.world, _interval(a), a.number("C", 0.0), limit, a.number("E", 0.0))
 
@@ -67,7 +67,9 @@ def _transfer(a: Operands) -> Step:
         return moving.Jump(world, Place(world, Add(base, a.number("C", 0.0))), None)
     if "B" not in a and "C" not in a:
         raise a.fault("A", "this TRANSFER has no destination", f"to jump, write TRANSFER ,{a['A'].span.text}")
-    return moving.Fork(world, None if mode == "SIM" else a.number("A"), a.maybe_place("B"), a.maybe_place("C"))
+    fork = moving.Fork(world, None if mode == "SIM" else a.number("A"), a.maybe_place("B"), a.maybe_place("C"))
+    fork.is_real = a.assembler.is_real(a["A"])
+    return fork
 
 
 def _test(a: Operands) -> Step:

@@ -144,6 +144,8 @@ class Reader:
             if alone.kind != "name":
                 raise Fault(f"{label.text} is a system numerical attribute, so it cannot be a label", span=label.span)
             return label
+        if scanner.at(":"):
+            raise Fault("a label takes no colon", "write it before its verb, on the same line", scanner.here)
         words = [label, *([scanner.leaf("name")] if scanner.kind == "word" else [])]
         for word in words:
             if word.word in self.refused:
@@ -175,6 +177,8 @@ class Reader:
                 sign = 1.0 if scanner.take() == "+" else -1.0
             if (self.is_h and scanner.spaced and operands[-1]) or not scanner.accept(","):
                 break
+        if scanner.kind != "end" and not self.is_h and len(operands) == 1 and (first := operands[0]):
+            self._refuse_verb_as_label(first)
         self._finish(scanner)
         while operands and operands[-1] is None:
             operands.pop()
@@ -183,6 +187,11 @@ class Reader:
             hint = "decimals take a point, not a comma" if extra.kind == "number" else ""
             raise Fault(f"{verb} takes at most {most} operand{'s' * (most != 1)}", hint, extra.span)
         return operands, sign
+
+    def _refuse_verb_as_label(self, second: Node) -> None:
+        before = second.span.source.text[max(0, second.span.start - 200) : second.span.start].split()
+        if second.word in self.verbs and before[-1].upper() in self.verbs:
+            raise Fault(f"{before[-1]} is a verb, so it cannot be a label", "choose another name", second.span)
 
     def _finish(self, scanner: Scanner) -> None:
         if scanner.kind != "end" and not (self.is_h and scanner.spaced):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Iterator
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from itertools import product
 from typing import Any
 
@@ -22,9 +22,10 @@ MOST_ROWS = 10_000
 _CHAIN_COLUMNS = "ASSEM  CURRENT  NEXT  PARAMETER    VALUE"
 
 
-def _half_up(number: float) -> float:
-    """GPSS World prints 202.8125 as 202.813, where Python would round to the even digit."""
-    return math.nextafter(number, 2 * number) if abs(number) < 1e11 else number
+def _rounded(number: float, decimals: int) -> str:
+    """GPSS World takes 17 digits and rounds halves up, where Python would round 0.0625 to the even digit."""
+    with localcontext(rounding=ROUND_HALF_UP):
+        return f"{Decimal(f'{number:.17g}'):.{decimals}f}"
 
 
 def _cells(layout: str, *values: object) -> str:
@@ -35,7 +36,7 @@ def _cells(layout: str, *values: object) -> str:
         if width < 0:
             line += f"{value}".upper().ljust(-width)
         elif isinstance(value, int | float):
-            line += f" {_half_up(value):{width - 1}.{3 if spec.endswith('.') else 0}f}"
+            line += f" {_rounded(value, 3 if spec.endswith('.') else 0):>{width - 1}}"
         else:
             line += f" {'UNSPECIFIED' if value is None else value:>{width - 1}}"
     return line
@@ -77,7 +78,7 @@ def _table(sim: Simulation, one: Classes) -> Iterator[str]:
     for at in range(filled[0], filled[-1] + 1) if filled else ():
         reached += counts[at]
         high = f"{edges[at + 1]:>12}" if at + 1 < len(counts) else " _".ljust(12)
-        yield f"{edges[at]:>40}  - {high} {counts[at]:13.0f} {_half_up(100 * reached / int(one.count)):8.2f}"
+        yield f"{edges[at]:>40}  - {high} {counts[at]:13.0f} {_rounded(100 * reached / int(one.count), 2):>8}"
 
 
 def _chain(sim: Simulation, one: Chain) -> Iterator[str]:
@@ -90,7 +91,7 @@ def _group(sim: Simulation, one: Group | NumberGroup | Switch) -> Iterator[str]:
 
 
 def _savevalue(sim: Simulation, one: Variable) -> Iterator[str]:
-    yield _cells("-22 5 15.", _name(one), _retry(one), one.get(sim))
+    yield _cells("-22 5 15.", _name(one), _retry(one), "0" if one.get(sim) == 0 else one.get(sim))
 
 
 def _matrix(sim: Simulation, one: Matrix) -> Iterator[str]:

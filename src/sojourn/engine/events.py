@@ -182,6 +182,12 @@ class EventQueue:
         self._fill_vacancy()
         return self._times[0] if self.size > 0 else math.inf
 
+    def is_more_due(self) -> bool:
+        """Whether an event is due now. Unlike `next_time`, it leaves a vacancy open."""
+        if not self._vacant:
+            return self.size > 0 and self._times[0] == self.now
+        return (self.size > 0 and self._times[1] == self.now) or (self.size > 1 and self._times[2] == self.now)
+
     def take(self) -> Event:
         """Removes the earliest event and moves the clock to its time."""
         if self.size == 0:

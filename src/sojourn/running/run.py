@@ -122,7 +122,7 @@ class Run:
             return self._end(sim.stop)
         if self.until is None and sim.idle():
             return self._end("empty")
-        sim.events.now = max(sim.now, limit)
+        sim.events.now = max(sim.now, float(limit))
         if self.warming and limit == self.warmup:
             self.warming = False
             sim.active = sim.nobody

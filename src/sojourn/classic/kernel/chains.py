@@ -239,7 +239,8 @@ class Alter(Choosing):
         if entity.pending:
             sim.set_priority(entity, priority)
         entity.priority = priority
-        self.world.overtaken = sim.events.next_time() == sim.now
+        if sim.events.is_more_due():
+            self.world.reconsider()
 
 
 @final

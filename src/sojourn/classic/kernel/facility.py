@@ -28,6 +28,26 @@ class Equipment(Capacity, Measured):
         # Anyone may free a storage or preempt a facility, so no wait here is certain to be a deadlock.
         self.is_lent = False
 
+    def has_room(self, units: float) -> bool:
+        return self.occupied.value + units <= self.capacity.value and not self.locked
+
+    def let_in(self, sim: Simulation, transaction: Transaction) -> None:
+        """To one on the delay chain."""
+        raise NotImplementedError
+
+    def recall(self, sim: Simulation, transaction: Transaction) -> None:
+        """GPSS/H hands nothing over: the one who waits tries again once the moving transaction has stopped."""
+        if not transaction.entity.pending:
+            sim.events.insert_ahead(sim.events.now, transaction.entity)
+
+    def try_again(self, sim: Simulation, entity: Entity) -> bool:
+        transaction = transaction_of(entity)
+        fits = self.has_room(transaction.amount)
+        if fits:
+            self.let_in(sim, transaction)
+        self.serve(sim)
+        return fits
+
     def attribute(self, sim: Simulation, which: i64) -> float:
         if which == parts.AVAILABLE:
             return float(not self.locked)
@@ -127,13 +147,19 @@ class Facility(Equipment):
             self.announce(sim)
             return
         line = heir.resource
-        if line is not None and (line is self or line is self.pending):
-            self.queue.count_wait(sim.events.now - heir.since)
-            self.world.admit(sim, line, heir)
-            self.take(sim, heir)
-        else:
+        if line is None or not (line is self or line is self.pending):
             self._own(sim, heir)
             self.drop_claim(sim, heir)
+        elif self.world.is_h and line is self and not self.locked:
+            self.recall(sim, heir)
+            self.announce(sim)
+        else:
+            self.let_in(sim, heir)
+
+    def let_in(self, sim: Simulation, transaction: Transaction) -> None:
+        self.queue.count_wait(sim.events.now - transaction.since)
+        self.world.admit(sim, self if transaction.resource is self else self.pending, transaction)
+        self.take(sim, transaction)
 
     def _heir(self) -> Transaction | None:
         if self.locked:
@@ -168,9 +194,6 @@ class Storage(Equipment):
         super().__init__(world, name, "storage", since, capacity)
         self.least: float = 0.0
 
-    def has_room(self, units: float) -> bool:
-        return self.occupied.value + units <= self.capacity.value and not self.locked
-
     def take(self, sim: Simulation, entity: Entity, units: float) -> None:
         self.entries += units
         self.occupied.set(sim.events.now, self.occupied.value + units)
@@ -199,10 +222,16 @@ class Storage(Equipment):
             request = request.next
             sim.charge(1)
             if self.has_room(transaction.amount):
-                self.queue.count_wait(sim.events.now - transaction.since)
-                self.world.admit(sim, self, transaction)
-                self.take(sim, transaction.entity, transaction.amount)
+                if self.world.is_h:
+                    self.recall(sim, transaction)
+                    break
+                self.let_in(sim, transaction)
         self.announce(sim)
+
+    def let_in(self, sim: Simulation, transaction: Transaction) -> None:
+        self.queue.count_wait(sim.events.now - transaction.since)
+        self.world.admit(sim, self, transaction)
+        self.take(sim, transaction.entity, transaction.amount)
 
     def reset(self, sim: Simulation) -> None:
         super().reset(sim)

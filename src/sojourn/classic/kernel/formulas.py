@@ -61,7 +61,7 @@ class Function(Loose):
         self.is_list: Final = shape == "L"
         self.argument: Final = argument
         self.xs: Final = vec[float](xs)
-        self.ys: Final = ys
+        self.ys: Final = vec[Expression](ys)
         self.alias: AliasTable | None = None
         if isinstance(argument, RandomNumber) and argument.is_fraction and not argument.world.is_h:
             self.alias = AliasTable(_shares(xs, self.is_continuous))
@@ -78,9 +78,9 @@ class Function(Loose):
             random = cast(RandomNumber, self.argument)
             chance = random.world.chance(sim, number_of(random.stream, sim, entity))
             at = self.alias.choose(chance)
-            if at == last:
-                return number_of(self.ys[0], sim, entity)
             along = chance.fraction()
+            if at >= last:
+                return number_of(self.ys[last if at == last else 0], sim, entity)
         else:
             x = self.argument.number(sim, entity)
             at = count_below(xs, x, False) - 1
@@ -104,7 +104,8 @@ class Function(Loose):
 
 
 def _shares(xs: list[float], is_continuous: bool) -> list[float]:
-    """The last point is stretched to 1. A continuous function's cells are its segments, then what lies before them."""
-    edges = [*xs[:-1], 1.0]
+    """A discrete function's last point is stretched to 1. A continuous one's cells are its segments, then what lies
+    beyond them, then anything that lies before them."""
+    edges = [*xs, 1.0] if is_continuous else [0.0, *xs[:-1], 1.0]
     shares = [edges[at + 1] - edges[at] for at in range(len(edges) - 1)]
-    return [*shares, edges[0]] if is_continuous else [edges[0], *shares]
+    return [*shares, edges[0]] if edges[0] > 0.0 else shares

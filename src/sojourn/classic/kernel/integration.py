@@ -57,7 +57,7 @@ class Integrator(Component):
         self.world: Final = world
         self.integrals: list[Integral] = []
         self.solver: Solver | None = None
-        self.frame: _Frame | None = None
+        self.frame: Stride | None = None
         self.disturbed = True
 
     def define(self, integral: Integral) -> None:
@@ -70,7 +70,7 @@ class Integrator(Component):
         if not self.integrals:
             return
         if self.frame is None:
-            self.frame = _Frame(self)
+            self.frame = Stride(self)
         self.world.clock.subscribe(self)
         self.disturbed = True
         self.frame.schedule(sim, sim.now)
@@ -122,7 +122,7 @@ class Integrator(Component):
         ]
         return Definition(states, rates, [], []).solver()
 
-    def step(self, sim: Simulation, frame: _Frame) -> None:
+    def step(self, sim: Simulation, frame: Stride) -> None:
         self.catch_up(sim)
         if self._announce_crossings(sim):
             self.begin(sim)
@@ -171,7 +171,7 @@ def _crossing(solver: Solver, at: int, level: float, start: float) -> float:
 
 
 @final
-class _Frame(Background):
+class Stride(Background):
     def __init__(self, integrator: Integrator) -> None:
         super().__init__(None)
         self.integrator: Final = integrator

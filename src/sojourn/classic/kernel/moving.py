@@ -74,7 +74,7 @@ class Generate(Step):
         self._schedule(sim, sim.nobody, number_of(self.first, sim, sim.nobody))
 
     def _schedule(self, sim: Simulation, entity: Entity, offset: float) -> None:
-        if self.limit is not None and self.made + 1.0 > number_of(self.limit, sim, entity) > 0.0:
+        if self.limit is not None and self.made + 1.0 > number_of(self.limit, sim, entity):
             return
         if offset < 0.0:
             raise _bad_time(offset)
@@ -156,8 +156,8 @@ class Priority(Step):
             transaction_of(entity).destination = self.following
             self.world.make_ready(sim, entity)
             return None
-        if entity.priority < before and sim.events.next_time() == sim.events.now:
-            self.world.overtaken = True
+        if entity.priority < before and sim.events.is_more_due():
+            self.world.reconsider()
         return self.onward(sim, entity, self.following)
 
 
@@ -212,6 +212,8 @@ class Fork(Step):
         self.share: Final = share
         self.first: Final = first
         self.second: Final = second
+        # An integer is in parts per thousand, so 1 is certain only where it is known to be a real number.
+        self.is_real = False
         self.falls_through = first is None or second is None
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
@@ -223,7 +225,8 @@ class Fork(Step):
             share = number_of(self.share, sim, entity)
             if share < 0.0:
                 raise Fault(f"the probability is negative ({number_text(share)})")
-            second = self.world.first_chance.happens(share * 1000.0 if share < 1.0 else share)
+            is_fraction = share < 1.0 or (share == 1.0 and self.is_real)
+            second = self.world.first_chance.happens(share * 1000.0 if is_fraction else share)
         return self.branch(sim, entity, self.second if second else self.first)
 
 

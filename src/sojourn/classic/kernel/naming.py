@@ -109,6 +109,8 @@ class Shelf:
                 if key_of(part) in sim.components:
                     part.name = f"{part.name} ({mark})"
             sim.components[key_of(part)] = part
+            if isinstance(part, Facility):
+                part.pending.name = part.name
 
 
 def key_of(part: Component) -> str:

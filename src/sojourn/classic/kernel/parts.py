@@ -100,7 +100,8 @@ class Classes(Table, Measured):
         at: i64 = 0
         if position > 0.0:
             at = i64(position)
-            at += i64(float(at) < position)
+            # A value on a limit may divide to a hair above it, as 2.1 does by 0.3.
+            at += i64(float(at) < position * (1.0 - 1e-15))
         self.frequencies[at] += float(weight)
         self.add(value, float(weight))
         self.count += weight

@@ -6,6 +6,7 @@ from typing import Final, cast, final
 
 from mypy_extensions import i64
 
+from sojourn.classic.kernel.facility import Equipment
 from sojourn.classic.kernel.transaction import Transaction, transaction_of
 from sojourn.classic.kernel.world import World
 from sojourn.engine.block import Block, Expression, number_of
@@ -48,7 +49,12 @@ class Step(Block):
         self.world.retry_later(entity)
 
     def resume(self, sim: Simulation, entity: Entity) -> Block | None:
-        return self.go_on(sim, entity) if self.world.may_move(sim, entity) else None
+        if not self.world.may_move(sim, entity):
+            return None
+        line = transaction_of(entity).resource
+        if line is None:
+            return self.go_on(sim, entity)
+        return entity.block.resume(sim, entity) if cast(Equipment, line).try_again(sim, entity) else None
 
     def go_on(self, sim: Simulation, entity: Entity) -> Block | None:
         return self.onward(sim, entity, transaction_of(entity).destination)
@@ -101,7 +107,7 @@ class Step(Block):
         if transaction_of(entity).traced:
             sim.write_log(f"transaction {entity.id} enters block {self.location}, {self.verb}")
 
-    def vacate(self, sim: Simulation) -> None:
+    def abandoned(self, sim: Simulation) -> None:
         self.current -= 1
         self.retry_chain.announce(sim)
 

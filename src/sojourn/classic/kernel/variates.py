@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from sojourn.classic.kernel.chance import MODULUS, Chance
@@ -144,17 +145,21 @@ class Variate(Numeric):
         self.name = name
         self.is_exponential = name == "EXPONENTIAL"
         self.stream = stream
-        self.arguments = arguments
-        self.positive = [word.endswith("+") for word in DISTRIBUTIONS[name].split()]
+        self.arguments: Final = vec[Expression](arguments)
+        # A bit for each argument that must be positive.
+        self.positive: i64 = sum([1 << at for at, word in enumerate(DISTRIBUTIONS[name].split()) if "+" in word])
 
     def _argument(self, sim: Simulation, entity: Entity, at: i64) -> float:
         if at >= len(self.arguments):
             return 0.0
         number = number_of(self.arguments[at], sim, entity)
-        if number <= 0.0 and self.positive[at]:
-            what = DISTRIBUTIONS[self.name].split()[at].rstrip("+")
-            raise self._refusal(f"a positive {what}, not {number_text(number)}")
+        if number <= 0.0 and self.positive >> at & 1 == 1:
+            raise self._not_positive(at, number)
         return number
+
+    def _not_positive(self, at: i64, number: float) -> Fault:
+        what = DISTRIBUTIONS[self.name].split()[at].rstrip("+")
+        return self._refusal(f"a positive {what}, not {number_text(number)}")
 
     def _refusal(self, need: str) -> Fault:
         arguments = ", ".join(DISTRIBUTIONS[self.name].replace("+", "").split())

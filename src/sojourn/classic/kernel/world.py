@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Final, cast, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from sojourn.classic.kernel.chance import Chance, HChance, IndependentChance, WorldChance
@@ -31,6 +32,7 @@ FIRST_NUMBER: Final = 10000
 NESTING: Final = 100
 _ORIGINAL: Final = Streams(1, 0).key
 _H_SPACING: Final = 100000
+_LOW_STREAMS: Final = 32
 
 
 def _scheduling_order(event: Event) -> int:
@@ -49,6 +51,9 @@ class World(Component):
         self.shelves: dict[str, Shelf] = {}
         self.first_chance: Chance = _new_chance(sim, is_h, 1, 0)
         self.chances: dict[int, Chance] = {}
+        # The streams with low numbers again, to be found without a look-up.
+        self._unseeded: Final = Chance()
+        self._low_chances: Final = vec[Chance]([self._unseeded] * _LOW_STREAMS)
         self.seeded_for = sim.streams.key
         # The expression of each VARIABLE, FUNCTION and TABLE in the text, by a key that survives edits.
         self.definitions: dict[str, Expression] = {}
@@ -85,6 +90,13 @@ class World(Component):
     def chance(self, sim: Simulation, number: float) -> Chance:
         if number == 1.0:
             return self.first_chance
+        if 2.0 <= number < _LOW_STREAMS:
+            chance = self._low_chances[i64(number)]
+            if chance is not self._unseeded:
+                return chance
+        return self._other_chance(sim, number)
+
+    def _other_chance(self, sim: Simulation, number: float) -> Chance:
         stream = counted(number, "the number of a random stream", 1)
         if stream != 1 and stream not in self.chances:
             sim.count_part()
@@ -100,6 +112,8 @@ class World(Component):
             self.first_chance = chance
         else:
             self.chances[stream] = chance
+            if stream < _LOW_STREAMS:
+                self._low_chances[stream] = chance
 
     def step_at(self, number: float) -> Step:
         if not 1.0 <= number < float(len(self.steps) + 1):
@@ -148,15 +162,18 @@ class World(Component):
                 group.announce(sim)
             for facility in ties.claims:
                 facility.interrupted.remove(transaction)
-        if not entity.block.is_origin:
-            cast("Step", entity.block).vacate(sim)
+        entity.block.abandoned(sim)
         sim.end(entity)
 
     def make_ready(self, sim: Simulation, entity: Entity) -> None:
         """Puts it on the current events chain, behind its equals."""
         sim.events.insert(sim.events.now, entity)
         if entity.priority > sim.active.priority:
-            self.overtaken = True
+            self.reconsider()
+
+    def reconsider(self) -> None:
+        """The moving transaction may no longer be the first. In GPSS/H it goes on all the same, until it stops."""
+        self.overtaken = not self.is_h
 
     def may_move(self, sim: Simulation, entity: Entity) -> bool:
         """To be called for each transaction that the event queue gives. False if it has been put back."""
@@ -165,7 +182,7 @@ class World(Component):
         if events.now == self.instant:
             return True
         self.instant = events.now
-        if events.next_time() != events.now and self.clock.listeners is None:
+        if self.clock.listeners is None and not events.is_more_due():
             return True
         self._fill_current_chain(sim, entity)
         return False
@@ -204,19 +221,24 @@ class World(Component):
             ties.retried_on.append(subject)
 
     def admit(self, sim: Simulation, resource: Resource, transaction: Transaction) -> None:
-        """A waiting transaction enters the block that refused it at once, so that nobody can jump the line."""
+        """A waiting transaction enters the block that refused it."""
         entity = transaction.entity
-        now = sim.events.now
-        resource.queue.remove(now, transaction)
+        resource.queue.remove(sim.events.now, transaction)
         transaction.resource = None
         step = cast("Step", transaction.destination)
-        cast("Step", entity.block).pass_on(sim, entity, step)
+        if step.noted or self.is_h:
+            cast("Step", entity.block).pass_on(sim, entity, step)
+        else:
+            # The same, without the cost of checking the cast.
+            entity.block.abandoned(sim)
+            step.current += 1
         if sim.watcher is not None:
             sim.watcher.entering(sim, entity, step)
         step.entries += 1
         entity.block = step
         transaction.destination = step.following
-        self.make_ready(sim, entity)
+        if not entity.pending and entity is not sim.active:
+            self.make_ready(sim, entity)
 
     def take_off_future_chain(self, sim: Simulation, entity: Entity) -> float:
         """Returns what was left of its delay, or -1 if it was in none."""

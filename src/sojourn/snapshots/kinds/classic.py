@@ -12,7 +12,7 @@ from sojourn.classic.kernel import holding, parts
 from sojourn.classic.kernel.chance import Chance, HChance, IndependentChance, WorldChance
 from sojourn.classic.kernel.facility import Equipment, Facility, Storage
 from sojourn.classic.kernel.formulas import Formula
-from sojourn.classic.kernel.integration import Integrator
+from sojourn.classic.kernel.integration import Integrator, Stride
 from sojourn.classic.kernel.moving import Generate
 from sojourn.classic.kernel.naming import Name, Shelf, key_of, shelf_of
 from sojourn.classic.kernel.naming import Ref as Operand
@@ -213,6 +213,12 @@ def _nothing_integrated(integrator: Integrator) -> None:
 
 
 component("classic integrator", Group(Integrator), _nothing_integrated)
+kind(
+    "classic stride",
+    Group(Stride),
+    lambda reader, refused: None,
+    {"refused": FLAG.via(lambda sim, stride: _nothing_integrated(stride.integrator))},
+)
 
 
 def _chance(chance: Chance) -> tuple[list[int], str, list[float], float | None]:

@@ -53,3 +53,17 @@ def test_each_forecast_is_another_future():
     text = SHOP.replace("ADVANCE Cut", "ADVANCE Cut,3")
     forecast = Forecast(model(text), saved(text, 8), "saved")
     assert len({model(text).run().time, *(forecast.run(replication=number).time for number in range(3))}) == 4
+
+
+@pytest.mark.parametrize("dialect", ["world", "gpssh"])
+def test_a_facility_and_a_storage_with_one_number(dialect):
+    text = "1 STORAGE 2 // GENERATE 2,1 // ENTER 1 // SEIZE 1 // ADVANCE 3,1 // RELEASE 1 // LEAVE 1 // TERMINATE 1"
+    built = model(f"{text} // START 5", dialect)
+    run = built.start()
+    while not run.advance(3):
+        assert Resumed(built, snapshot(run), "saved").run().data == built.run().data
+
+
+def test_a_run_with_integrate_is_not_saved():
+    with pytest.raises(sojourn.ModelError, match="INTEGRATE cannot be saved"):
+        saved("Level EQU 0 // Level INTEGRATE 1" + SHOP, 8)
