@@ -11,6 +11,7 @@ TWICE_CIMBA = (Target(2, ("cimba customers", "cimba servers")), Target(2, ("cimb
 
 
 PYTHON_BEATS_SIMPY = Target(8, ("simpy",), subject="sojourn processes")
+CLASSIC_BEATS_SIMPY = Target(30, ("simpy",))
 
 
 def compiled_sojourn() -> Any:
@@ -31,6 +32,11 @@ def sojourn_stays(module_file: str) -> Run:
     return _stays(load_model(module_file))
 
 
+def classic_stays(module_file: str, **params: float) -> Run:
+    """The same for the classic model beside the module."""
+    return _stays(compiled_sojourn().load(Path(module_file).with_suffix(".gps")), params)
+
+
 def process_stays(build: Callable[..., None]) -> Run:
     """The same for a model that a Python function builds."""
     compiled_sojourn()
@@ -39,9 +45,9 @@ def process_stays(build: Callable[..., None]) -> Run:
     return _stays(model(build))
 
 
-def _stays(model: Any) -> Run:
+def _stays(model: Any, params: dict[str, float] | None = None) -> Run:
     def run(size: int, seed: int) -> Outcome:
-        return mean_stay(model.run(seed=seed, start=size))
+        return mean_stay(model.run(seed=seed, start=size, params=params))
 
     return run
 

@@ -50,7 +50,7 @@ class Assembler:
         streams = DataStreams(model.access, model.folder, self.world.data_streams)
         self.setup = Script(self.sim, self.world, self.integrator, streams)
         typed = re.search(r"(?i)(?<=[0-9,$])P[HFBL]\b", model.source.text) if model.is_h else None
-        self.translator = Translator(self.world, streams, typed[0].upper() if typed else "PH")
+        self.translator = Translator(self.sim, self.world, streams, typed[0].upper() if typed else "PH")
         self.labels: dict[str, int] = {}
         self.defined: set[tuple[str, Name | None]] = set()
         self.real_names: set[str] = set()

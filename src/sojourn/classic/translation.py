@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from sojourn.classic import syntax
@@ -19,6 +20,7 @@ from sojourn.classic.kernel.world import World
 from sojourn.classic.library import LIBRARY, MATHEMATICS, Procedure
 from sojourn.classic.syntax import Node
 from sojourn.engine.block import Expression
+from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import fold
 from sojourn.errors import Fault, did_you_mean
 from sojourn.expressions import arithmetic
@@ -73,7 +75,8 @@ def kind_of(attribute: str) -> str:
 
 
 class Translator:
-    def __init__(self, world: World, streams: DataStreams, usual_parameter: str) -> None:
+    def __init__(self, sim: Simulation, world: World, streams: DataStreams, usual_parameter: str) -> None:
+        self.sim = sim
         self.world = world
         self.streams = streams
         # The type of GPSS/H parameter that a plain P means.
@@ -155,11 +158,18 @@ class Translator:
         operands = [self.expression(part) for part in node.parts]
         if kind == "binary":
             whole = text == "/" and self.divides_integers and self.is_integer(node)
-            return _OPERATORS["\\" if whole else text](*operands)
+            return self._folded(_OPERATORS["\\" if whole else text](*operands), operands)
         if kind == "minus":
             fixed = operands[0].constant
             return Constant(0.0 - fixed) if fixed == fixed else arithmetic.Subtract(Constant(0.0), operands[0])
         return Not(operands[0]) if kind == "not" else operands[0]
+
+    def _folded(self, expression: Expression, operands: list[Expression]) -> Expression:
+        """What would fail is left to do so when a transaction gets there."""
+        if all(isinstance(operand, Constant) for operand in operands):
+            with suppress(Fault):
+                return Constant(expression.number(self.sim, self.sim.nobody))
+        return expression
 
     def is_integer(self, node: Node) -> bool:
         """By GPSS/H's types."""

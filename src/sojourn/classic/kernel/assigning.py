@@ -71,15 +71,17 @@ class Tabulate(Step):
         self.table: Final = table
         self.weight: Final = weight
 
-    def act(self, sim: Simulation, entity: Entity) -> None:
+    def run(self, sim: Simulation, entity: Entity) -> Block | None:
         table = cast(Classes, self.table.find(sim, entity))
         argument = table.argument
         if argument is None:
             raise Fault(f"{table.name} is a QTABLE, which DEPART fills", "take this TABULATE out")
         value = argument.number(sim, entity)
-        weight = counted(number_of(self.weight, sim, entity), "the weight", 0)
+        given = number_of(self.weight, sim, entity)
+        weight: i64 = 1 if given == 1.0 else counted(given, "the weight", 0)
         if weight > 0:
             table.record(sim, value, weight)
+        return self.onward(sim, entity, self.following)
 
 
 @final

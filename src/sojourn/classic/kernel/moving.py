@@ -132,7 +132,8 @@ class Terminate(Step):
         self.falls_through = False
 
     def run(self, sim: Simulation, entity: Entity) -> Block | None:
-        count = counted(number_of(self.count, sim, entity), "the termination count", 0)
+        given = number_of(self.count, sim, entity)
+        count: i64 = 1 if given == 1.0 else counted(given, "the termination count", 0)
         self.world.destroy(sim, entity)
         if count > 0:
             sim.count_termination(float(count))

@@ -29,7 +29,7 @@ def textual(value: object) -> str:
 
 
 def truncated(number: float) -> float:
-    return number if math.fabs(number) >= 4.5e15 else float(i64(number))
+    return number + 0.0 if number == 0.0 or math.fabs(number) >= 4.5e15 else float(i64(number))
 
 
 def counted(number: float, what: str, least: i64) -> i64:

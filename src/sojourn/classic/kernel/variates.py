@@ -141,11 +141,15 @@ def _triangular(fraction: float, least: float, most: float, mode: float) -> floa
 class Variate(Numeric):
     def __init__(self, world: World, name: str, stream: Expression, arguments: list[Expression]) -> None:
         super().__init__()
-        self.world = world
+        self.world: Final = world
         self.name = name
         self.is_exponential = name == "EXPONENTIAL"
-        self.stream = stream
+        self.stream: Final = stream
         self.arguments: Final = vec[Expression](arguments)
+        # The commonest call is an exponential with constant arguments, which need no check at each draw.
+        is_fixed = self.is_exponential and math.fabs(arguments[0].constant) + arguments[1].constant < 1e300
+        self.fixed_locate: Final = arguments[0].constant
+        self.fixed_scale: Final = arguments[1].constant if is_fixed else 0.0
         # A bit for each argument that must be positive.
         self.positive: i64 = sum([1 << at for at, word in enumerate(DISTRIBUTIONS[name].split()) if "+" in word])
 
@@ -167,6 +171,11 @@ class Variate(Numeric):
 
     def number(self, sim: Simulation, entity: Entity) -> float:
         chance = self.world.chance(sim, number_of(self.stream, sim, entity))
+        if self.fixed_scale > 0.0:
+            return self.fixed_locate - self.fixed_scale * math.log(_inside(chance))
+        return self._evaluated(sim, entity, chance)
+
+    def _evaluated(self, sim: Simulation, entity: Entity, chance: Chance) -> float:
         a = self._argument(sim, entity, 0)
         b = self._argument(sim, entity, 1)
         if self.is_exponential:
