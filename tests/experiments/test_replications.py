@@ -189,3 +189,22 @@ def test_continuous_states_are_reported_and_have_short_names():
     found = sojourn.replicate(model, 2, until=10, workers=1)
     assert (found["level.mean"].mean, found["level.max"].mean) == pytest.approx((10, 20))
     assert "Continuous states" in str(found)
+
+
+@pytest.mark.parametrize(
+    ("figure", "value"), [("stay,BELOW,5", 1), ("stay,MEAN", 2), ("stay,MAX", 2), ("desk,SHARE_WAITED", 0)]
+)
+def test_an_output_of_an_empty_period_is_left_out_and_not_taken_for_0(figure, value):
+    model = sojourn.parse(f"""
+        TABLE {{NAME:stay}}
+        OUTPUT per_job,1 / R$(stay,COUNT)
+        OUTPUT first,R$({figure}) + 10
+        OUTPUT second,X$first
+        OUTPUT jobs,R$(stay,COUNT)
+        GENERATE 1,0,,1
+          USE desk,2
+          TABULATE stay,M1$
+        ENDGENERATE
+    """)
+    (period,) = sojourn.replicate(model, 2, until=40, period=10, cycle=10, workers=1).periods
+    assert [period[name].mean for name in ("first", "second", "jobs")] == [value + 10, value + 10, 0.25]

@@ -75,7 +75,7 @@ class System(Component):
         return self.progress() | {"states": {one.name: self.averages(sim, at) for at, one in enumerate(variables)}}
 
     def measure(self, sim: Simulation, what: str) -> float:
-        return self.read_figure(self.progress(), what)
+        return self.read_figure(sim, self.progress(), what)
 
     def inspect(self, sim: Simulation, entity: Entity, what: str, argument: object) -> object:
         if argument is None or what not in ("mean", "min", "max"):

@@ -91,15 +91,15 @@ class Component(Subject):
 
     def measure(self, sim: Simulation, what: str) -> float:
         """R$(name,what). Any numeric figure can be read; overriding this makes one quicker."""
-        return self.read_figure(self.figures(sim), what)
+        return self.read_figure(sim, self.figures(sim), what)
 
-    def read_figure(self, figures: dict[str, Any], what: str) -> float:
+    def read_figure(self, sim: Simulation, figures: dict[str, Any], what: str) -> float:
         if what not in figures:
             known = [name.upper() for name in figures]
             raise Fault(f"{self.kind} {self.name} has no property {what.upper()}", did_you_mean(what, known))
         figure = figures[what]
         if figure is None:
-            return 0.0
+            return sim.blank()
         if not isinstance(figure, int | float):
             raise wrong_type("a number", figure)
         return float(figure)

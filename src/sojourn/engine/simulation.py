@@ -67,6 +67,7 @@ class Simulation:
         self.reader: Subject | None = None
         # The declaration at fault if something fails now, when that is not the active entity's block.
         self.blame: Span | None = None
+        self.read_a_blank = False
 
         self.streams = Streams(seed, replication)
         # By folded name.
@@ -158,6 +159,11 @@ class Simulation:
                 variable.set_number(self, 0.0)
         for component in self.components.values():
             component.reset(self)
+
+    def blank(self) -> float:
+        """What a model reads for a figure that has no value, such as the mean of nothing."""
+        self.read_a_blank = True
+        return 0.0
 
     def watch(self, watcher: Watcher) -> None:
         self.watcher = watcher if self.watcher is None else Both(self.watcher, watcher)

@@ -49,7 +49,9 @@ def at_place(conveyor: Conveyor, sim: Simulation, what: str, name: str) -> float
         return entry.stretch.occupied.value
     if what == "left":
         return entry.stretch.length - entry.stretch.occupied.value
-    return conveyor.read_figure(_use(entry.stretch.occupied, entry.stretch.length, sim.now) | entry.figures(sim), what)
+    return conveyor.read_figure(
+        sim, _use(entry.stretch.occupied, entry.stretch.length, sim.now) | entry.figures(sim), what
+    )
 
 
 def _use(occupied: Level, cells: float, now: float) -> dict[str, Any]:

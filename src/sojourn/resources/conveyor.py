@@ -465,7 +465,7 @@ class Conveyor(Resource):
             return float(len(self.items))
         if what == "queue":
             return sum([entry.queue.length.value for entry in self._watched], 0.0)
-        return self.read_figure(self.figures(sim), what)
+        return self.read_figure(sim, self.figures(sim), what)
 
     def inspect(self, sim: Simulation, entity: Entity, what: str, argument: object) -> object:
         """With a place: of the queue there, or of the segment that ends there."""

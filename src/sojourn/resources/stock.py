@@ -176,7 +176,7 @@ class Stock(Component):
         shelf = self._by_spelling.get(item) or self.shelves.get(fold(item)) or self._empty_shelf(item)
         if what == "level":
             return shelf.level.value
-        return self.read_figure(_shelf_figures(shelf, sim.now), what)
+        return self.read_figure(sim, _shelf_figures(shelf, sim.now), what)
 
     def figures(self, sim: Simulation) -> dict[str, Any]:
         now = sim.now

@@ -137,9 +137,10 @@ class Table(Component):
             return float(self.count)
         tally = self.tally_as_of(sim)
         if what == "mean":
-            return finite(tally.mean())
+            return finite(tally.mean()) if tally.weight > 0.0 else sim.blank()
         if what == "std":
-            return finite(tally.deviation(self.degrees_lost()) or 0.0)
+            deviation = tally.deviation(self.degrees_lost())
+            return sim.blank() if deviation is None else finite(deviation)
         if what in ("min", "max") and tally.weight > 0.0:
             return tally.least if what == "min" else tally.most
         sim.charge(_SKETCH_STEPS)
@@ -153,7 +154,7 @@ class Table(Component):
             raise Fault(f"a quantile is from 0 to 1, not {number_text(point)}", "the 95th percentile is 0.95")
         table = self.as_of(sim)
         if table.tally.weight == 0.0:
-            return 0.0
+            return sim.blank()
         for at in range(i64(len(table.limits))):
             if what == "below" and table.limits[at] == point:
                 return table.within[at] / table.tally.weight

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext, suppress
 from graphlib import CycleError, TopologicalSorter
 
+from sojourn.engine.component import Subject
 from sojourn.engine.conversion import to_python
 from sojourn.engine.simulation import Simulation
 from sojourn.errors import Fault
@@ -11,20 +13,28 @@ from sojourn.running.setup import Output
 
 
 def output_values(sim: Simulation, outputs: list[Output], *, final: bool) -> dict[str, object]:
-    """Plain values by name. Before the run's end, an output that cannot be worked out yet is None."""
+    """Plain values by name.
+
+    One that rests on a figure of nothing is None: a 0 would pass for a result, and drag down a mean over runs. Before
+    the run's end, so is one that cannot be worked out yet.
+    """
     values: dict[str, object] = {output.variable.name: None for output in outputs}
-    try:
+    blank: set[Subject] = set()
+    with nullcontext() if final else suppress(Fault):
         for output in _in_order(outputs):
+            sim.read_a_blank = not blank.isdisjoint(output.formula.subjects)
             try:
                 value = output.formula.expression.value(sim, sim.nobody)
+                if sim.read_a_blank:
+                    blank.add(output.variable)
+                else:
+                    values[output.variable.name] = to_python(value)
                 output.variable.set(sim, value)
-                values[output.variable.name] = to_python(value)
             except Fault as fault:
-                fault.span = fault.span or output.span
-                raise
-    except Fault:
-        if final:
-            raise
+                if final:
+                    fault.span = fault.span or output.span
+                    raise
+                blank.add(output.variable)
     return values
 
 
