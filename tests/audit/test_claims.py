@@ -145,7 +145,7 @@ SPRING = "RUN {UNTIL:30}\nDYNAMIC {NAME:spring, STATES:{x:0, v:1}, RATES:{x:X$v,
 def test_an_invariant_over_a_state_fails_at_the_instant_when_it_turns_false(model, claim, time):
     error = failure(f"{model}INVARIANT ({claim})")
     assert error.time == pytest.approx(time, rel=1e-5)
-    assert error.diagnostic.message == f"INVARIANT failed: ({claim})"
+    assert error.diagnostic.message == f"INVARIANT failed: {claim}"
 
 
 @pytest.mark.parametrize(

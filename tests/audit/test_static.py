@@ -17,6 +17,9 @@ WORLD = (
     "CONVEYOR {NAME:b1, SEGMENTS:[[x,y,5]], VELOCITY:1} | CONVEYOR {NAME:b2, SEGMENTS:[[y,z,5]], VELOCITY:1}"
 )
 OTHER = "TERMINATE | GENERATE 10"
+# Each sends 30% to a.
+LOTTERY = "SWITCH RANDOM | CASE <,0.3 | TERMINATE | ENDCASE | CASE <,0.6 | USE a,{} | ENDCASE | ENDSWITCH"
+NESTED = "ASSIGN u,RANDOM | IF (P$u < 0.3) | ADVANCE 1 | ELSE | IF (0.6 > P$u) | USE a,{} | ENDIF | ENDIF"
 LIGHTS = "FSM {NAME:f, INITIAL:off, TRANSITIONS:[{FROM:off, INPUT:go, TO:on}, {FROM:on, INPUT:halt, TO:off}]}"
 
 
@@ -64,6 +67,18 @@ def found(blocks, rest=""):
         ("ADVANCE 3 - EXPONENTIAL(X$v)", "", "warning negative-delay 2"),
         ("ADVANCE -1", "", "error negative-delay 2"),
         ("USE a,8,4", "", "warning overload 2"),
+        ("SEIZE a | SEIZE p | RELEASE p", "", "error never-released 2"),
+        ("ADVANCE 1", "AGENT {NAME:g, TRIGGER:v} | PROCEDURE v | SEIZE a | ENDPROCEDURE", "warning never-released 6"),
+        ("IF (RANDOM < 0.9) | SEIZE a | ENDIF | RELEASE a", "", "warning not-held 5"),
+        ("SEIZE a {PATIENCE:1} | IF (NOT P$OK) | PRINT 1 | ENDIF | RELEASE a", "", "warning not-held 6"),
+        (f"SEIZE a | USE p,1 | RELEASE a | {OTHER} | SEIZE p | USE a,1 | RELEASE p", "", "warning opposite-order 8"),
+        ("REST r | WAKE r", "", "error never-woken 2"),
+        ("USE teller,1 | USE teler,1 | USE teller,1", "", "warning similar-place 3"),
+        ("ASSIGN t,NORMAL(3,1) | ADVANCE P$t", "", "warning negative-delay 3"),
+        ("USE p,20", "", "warning overload 2"),
+        ("ASSIGN t,EXPONENTIAL(11) | USE a,P$t", "", "warning overload 3"),
+        (LOTTERY.format(34), "", "warning overload 7"),
+        (NESTED.format(34), "", "warning overload 7"),
         (f"USE a,6 | {OTHER} | IF (RANDOM < 0.5) | USE a,9 | ENDIF", "", "warning overload 2"),
     ],
 )
@@ -106,10 +121,34 @@ def test_a_fault_is_found_at_its_line(blocks, rest, expected):
         ("IF (RANDOM < 0.5) | USE a,19 | ENDIF", ""),
         ("IF (R$(a,QUEUE) > 3) | TERMINATE | ENDIF | USE a,20", ""),
         ("USE a,20 {PATIENCE:5}", ""),
+        ("USE p,19", ""),
+        (LOTTERY.format(33), ""),
+        (NESTED.format(33), ""),
+        ("SEIZE a | IF (X$v == 1) | RELEASE a | ELSEIF (X$v == 2) | RELEASE a | ENDIF", ""),
+        ("SEIZE a | SWITCH RANDINT(1,1) | CASE 1 | RELEASE a | TERMINATE | ENDCASE | ENDSWITCH", ""),
+        ("SEIZE a | IF (X$v) | RELEASE a | ENDIF | IF (X$v) | TERMINATE | ENDIF | RELEASE a", ""),
+        ("IF (RANDOM < 0.5) | SEIZE a | ASSIGN n,1 | ENDIF | IF (NOT P$n) | TERMINATE | ENDIF | RELEASE a", ""),
+        ("SEIZE a | FOREACH i,[1,2] | IF (P$i == 2) | RELEASE a | ENDIF | ENDFOREACH", ""),
+        ("SEIZE a {PATIENCE:1} | IF (P$OK == 0 OR AC1$ < 0) | TERMINATE | ENDIF | RELEASE a", ""),
+        (f"REST r | WAKE r2 | {OTHER} | WAKE r | REST r2", "RESTROOM {NAME:r2}"),
+        ("WAKE r | REST r", ""),
+        ("ASSIGN t,NORMAL(1,2) | IF (P$t > 0) | ADVANCE P$t | ENDIF", ""),
+        ("ADVANCE 1 {TO:east} | ADVANCE 1 {TO:west} | USE mill,1 | USE fill,1 | USE deskA,1 | USE deskB,1", ""),
+        ("SWITCH RANDOM | CASE <,0.4 | ENDCASE | CASE <,0.7 | ENDCASE | ENDSWITCH", ""),
+        ("STATE f,go | STATE f,halt", LIGHTS),
+        (f"SEND ch,1 | {OTHER} | RECEIVE ch,item", ""),
+        (f"WAITUNTIL open | {OTHER} | WAITCHECK open", ""),
+        ("STOCKOUT k,bolt | STOCKIN k,bolt", ""),
+        ("BELT.stop b1 | BELT.start b1", ""),
     ],
 )
 def test_a_sound_model_has_no_findings(blocks, rest):
     assert found(blocks, rest) == []
+
+
+def test_calls_that_multiply_are_given_up_with_a_note():
+    levels = " | ".join(f"PROCEDURE p{n} | CALL p{n + 1} | CALL p{n + 1} | ENDPROCEDURE" for n in range(30))
+    assert found("SEIZE a | CALL p0", f"{levels} | PROCEDURE p30 | ENDPROCEDURE") == ["note not-followed 1"]
 
 
 def test_the_examples_and_the_reference_have_no_errors():
@@ -125,6 +164,7 @@ def test_check_and_the_editors_show_the_findings(tmp_path):
     (tmp_path / "leak.gpp").write_text(text)
     done = call("check", tmp_path / "leak.gpp")
     assert done.returncode == 1
+    assert call("check", "bank").returncode == 0
     assert "leak.gpp:2:1: error: desk is taken here and never given back [never-released]" in done.stderr
     (problem,) = assist.diagnostics(read_program(text, "leak.gpp"))
     assert (problem.span.line, problem.severity, problem.hint) == (2, "warning", "add RELEASE desk on every path")

@@ -173,3 +173,12 @@ def test_text_from_a_model_stays_text_in_a_hover(editor, main):
 def test_a_text_past_the_limit_is_refused(editor, main):
     editor.type(main, ";" * 4_000_001)
     assert "too long" in editor.problems(main)[0]["message"]
+
+
+def test_the_audits_findings_come_and_go_as_you_type(editor, main):
+    editor.type(main, "GENERATE 10\nSEIZE desk\nTERMINATE\n")
+    [problem] = editor.problems(main)
+    assert (where(problem), problem["severity"]) == ((1, 0, 1, 10), 2)
+    assert "desk is taken here and never given back [never-released]" in problem["message"]
+    editor.type(main, "GENERATE 10\nSEIZE desk\nRELEASE desk\nTERMINATE\n")
+    assert editor.problems(main) == []

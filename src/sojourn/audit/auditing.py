@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from sojourn.audit.execution import verdicts
@@ -12,9 +13,10 @@ from sojourn.audit.execution.following import Flows, follow_flows
 from sojourn.audit.execution.queues import Queues
 from sojourn.audit.execution.theory import Station, textbook_stations
 from sojourn.audit.execution.ties import order_dependence
-from sojourn.audit.execution.trials import Conditions, Trial, sample_of
+from sojourn.audit.execution.trials import Conditions, Trial, run_trials, sample_of
 from sojourn.audit.findings import Finding, in_order, position
 from sojourn.audit.static.survey import Survey
+from sojourn.blocks.claims import Claim, claims_of
 from sojourn.errors import ModelError
 from sojourn.language.program import Program
 from sojourn.results.result import strict_json
@@ -34,40 +36,44 @@ class Audit:
     def __init__(self, conditions: Conditions, seeds: range) -> None:
         model = self.model = conditions.model
         self.survey = Survey(model, conditions.params) if isinstance(model, Program) else None
+        self.overrides = conditions.overrides
         self.trials: list[Trial] = []
         self.verdicts: list[verdicts.Verdict] = []
-        self.crashes: list[verdicts.Evidence] = []
         self.stations: list[Station] = []
         self.queues: Queues | None = None
         self.flows = Flows()
         found = [Finding("language", "warning", one.span, one.message, one.hint) for one in model.check()]
         found += self.survey.findings() if self.survey else []
+        # A run that is never started, for the model's parts.
         with closing(conditions.begin(seeds.start)) as run:
             self.unit = run.setup.unit
+            self.blocks = run.sim.blocks
         if seeds and (refusal := _endless(run)):
             found.append(refusal)
         elif seeds:
-            found += self._execute(conditions, seeds)
-        self.findings = in_order(found)
+            found += self._execute(conditions, seeds, claims_of(run.sim))
+        first = next((block.span for block in self.blocks), None)
+        self.findings = in_order(one if one.span else one._replace(span=first) for one in found)
 
-    def _execute(self, conditions: Conditions, seeds: range) -> list[Finding]:
-        trials = self.trials = [Trial(conditions, seed) for seed in seeds]
-        sample = sample_of(trials)
-        self.flows = follow_flows(conditions, seeds.start)
-        self.verdicts = sorted(verdicts.verdicts(conditions, trials, sample), key=lambda one: position(one.claim.span))
-        self.queues = Queues(trials, sample)
+    def _execute(self, conditions: Conditions, seeds: range, claims: list[Claim]) -> list[Finding]:
+        trials = self.trials = run_trials(conditions, seeds)
+        sample, outline = sample_of(trials), self.survey.outline if self.survey else None
+        self.flows = follow_flows(conditions, seeds.start, outline)
+        claims.sort(key=lambda claim: position(claim.span))
+        self.verdicts = list(verdicts.verdicts(conditions, claims, trials, sample))
+        self.queues = Queues(trials, sample, self.flows.journeys)
         self.stations = list(textbook_stations(self.survey.traffic, sample)) if self.survey else []
-        found = [*self.queues.findings()]
-        for finding, evidence in verdicts.crashes(conditions, trials):
-            found.append(finding)
-            self.crashes.append(evidence)
+        crashes = list(verdicts.crashes(conditions, trials))
+        found = [*self.queues.findings(), *crashes]
         # What a run did not reach because it failed is no finding of its own.
-        judged = [one for one in self.verdicts if not self.crashes or one.status != "never exercised"]
+        judged = [one for one in self.verdicts if not crashes or one.status != "never exercised"]
         found += [finding for verdict in judged for finding in verdict.findings()]
-        if not self.crashes:
-            found += untaken(trials, self.flows, self.survey.outline if self.survey else None)
-            # In classic GPSS the order within an instant is part of the language.
-            found += order_dependence(conditions, trials) if self.model.dialect != "classic" else ()
+        if not crashes:
+            found += untaken(self.blocks, trials, self.flows, outline)
+        # In classic GPSS the order within an instant is part of the language.
+        if not crashes and self.model.dialect != "classic":
+            variables = outline.symbols.variables.values() if outline else ()
+            found += order_dependence(conditions, trials, {one.name: one.span for one in variables} | self.queues.spans)
         return found
 
     def count(self, severity: str) -> int:
@@ -80,16 +86,16 @@ class Audit:
     def __repr__(self) -> str:
         return f"<Audit of {self.model.name}: {self.count('error')} errors, {self.count('warning')} warnings>"
 
-    @property
+    @cached_property
     def data(self) -> dict[str, Any]:
         from sojourn.audit.dossier.tree import tree_of
 
         return tree_of(self)
 
     def page(self) -> Page:
-        from sojourn.audit.dossier.pages import dossier_page
+        from sojourn.audit.dossier.html import dossier_html
 
-        return dossier_page(self.data)
+        return dossier_html(self.data)
 
     def to_json(self) -> str:
         return strict_json(self.data)
@@ -111,7 +117,7 @@ def _endless(run: Run) -> Finding | None:
         run.require_an_end()
     except ModelError as error:
         (why,) = error.diagnostics
-        return Finding("not-run", "warning", why.span, f"only the text was audited, since {why.message}", why.hint)
+        return Finding("not-run", "warning", why.span, f"only the text was audited: {why.message}", why.hint)
     return None
 
 
@@ -125,8 +131,15 @@ def audit(
     start: float | None = None,
     params: Mapping[str, object] | None = None,
     between_slices: Callable[[Run], None] | None = None,
+    opening: Sequence[str] = (),
 ) -> Audit:
-    """Audits a model with `seeds` runs, whose seeds count up from `seed`. With none, only its text is examined."""
+    """Audits a model with `seeds` runs, whose seeds count up from `seed`. With none, only its text is examined.
+
+    `opening` is how a command line names the model, for the commands that show a failure; its name if left out.
+    """
     if not isinstance(seeds, int) or not 0 <= seeds <= MOST_SEEDS:
         raise ModelError.saying(f"the number of seeds is a whole number from 0 to {MOST_SEEDS:,}, not {seeds!r}")
-    return Audit(Conditions(model, until, warmup, start, params or {}, between_slices), range(seed, seed + seeds))
+    if not isinstance(seed, int):
+        raise ModelError.saying(f"the seed must be a whole number, not {seed!r}")
+    conditions = Conditions(model, until, warmup, start, params or {}, between_slices, opening or [model.name])
+    return Audit(conditions, range(seed, seed + seeds))

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from sojourn.errors import Diagnostic, Span
+
+if TYPE_CHECKING:
+    from sojourn.audit.execution.verdicts import Evidence
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -41,7 +44,7 @@ MENDS = {
     "starved": "check the priorities and whatever should free them",
     "bottleneck": "capacity added here is the likeliest to help",
     "tie-order": "say who goes first, with PRIORITY or ADVANCE 0",
-    "claim-failed": "mend the model, or the claim if that is wrong",
+    "claim-failed": "correct the model, or the claim if that is wrong",
     "claim-undecided": "use more runs, or longer ones",
     "claim-unexercised": "run for longer, or move the claim to where entities pass",
 }
@@ -54,6 +57,7 @@ class Finding(NamedTuple):
     message: str
     hint: str = ""
     notes: tuple[str, ...] = ()
+    evidence: Evidence | None = None
 
     @property
     def mend(self) -> str:
@@ -61,11 +65,12 @@ class Finding(NamedTuple):
 
     def diagnostic(self) -> Diagnostic:
         severity: Literal["error", "warning"] = "error" if self.severity == "error" else "warning"
-        return Diagnostic(f"{self.message} [{self.code}]", self.span, self.mend, severity, self.notes)
+        notes = self.notes + (self.evidence.directions if self.evidence else ())
+        return Diagnostic(f"{self.message} [{self.code}]", self.span, self.mend, severity, notes)
 
-    def plain(self) -> dict[str, Any]:
-        said = {"message": self.message, "mend": self.mend, "notes": list(self.notes)}
-        return {"code": self.code, "severity": self.severity} | location(self.span) | said
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def location(span: Span | None) -> dict[str, Any]:

@@ -1,82 +1,24 @@
-"""Says in plain words what a program's sections do, from their structure alone."""
+"""Says in plain words what a program has and what its sections do, from their structure alone."""
 
 from __future__ import annotations
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sojourn.audit.dossier import phrases
 from sojourn.audit.findings import one_line
+from sojourn.audit.static.outline import bare
+from sojourn.audit.static.quantities import Quantity
 from sojourn.audit.static.survey import Survey
+from sojourn.engine.block import Block
 from sojourn.language.binding import Statement
+from sojourn.language.syntax import Dollar, Node, Number, ObjectLiteral, Operation
+from sojourn.results.layout import figure_text
 
-# A name in braces is a field as written, and what stands in square brackets is left out if its field is.
-_PHRASES = {
-    "SEIZE": "waits for[ {amount} of] {resource} and takes it[, preempting if {PREEMPT}]",
-    "ENTER": "waits for room[ for {amount}] in {resource} and takes it",
-    "RELEASE": "gives back[ {amount} of] {resource}",
-    "LEAVE": "gives back its room in {resource}",
-    "RELEASE.all": "gives back all that it holds",
-    "USE": "waits for {resource}, and uses it[ for {duration}]",
-    "ADVANCE": "spends[ {duration}][ the time until {UNTIL}][ going to {TO}][ on {AS}]",
-    "IF": "if {condition}:",
-    "ELSEIF": "otherwise, if {condition}:",
-    "ELSE": "otherwise:",
-    "SWITCH": "depending on {value}:",
-    "CASE": "if it is {relation}[ {value}]:",
-    "DEFAULT": "in any other case:",
-    "WHILE": "for as long as {condition}:",
-    "REPEAT": "repeats:",
-    "UNTIL": "until {condition}",
-    "FOREACH": "for each {parameter} in {collection}:",
-    "BREAK": "leaves the loop",
-    "CONTINUE": "starts the next round",
-    "CALL": "carries out {procedure}",
-    "EXITPROCEDURE": "returns[ {result}]",
-    "TERMINATE": "leaves the model",
-    "ENDGENERATE": "leaves the model",
-    "STOP": "ends the run",
-    "PRIORITY": "sets the priority[ of entity {id}] to {priority}",
-    "ASSIGN": "sets {name}[ of entity {id}][ to {value}]",
-    "SAVEVALUE": "sets the shared {name}[ to {value}]",
-    "ASSIGN.inc": "raises {name}[ by {value}]",
-    "ASSIGN.dec": "lowers {name}[ by {value}]",
-    "SAVEVALUE.inc": "raises the shared {name}[ by {value}]",
-    "SAVEVALUE.dec": "lowers the shared {name}[ by {value}]",
-    "TABULATE": "records {value} in {table}",
-    "QUEUE": "is counted into {queuer}",
-    "DEPART": "is counted out of {queuer}",
-    "LOCK": "closes {resource} to newcomers",
-    "UNLOCK": "opens {resource}",
-    "CAPACITY": "sets the capacity of {resource} to {capacity}",
-    "WAITUNTIL": "waits until the condition {resource} holds",
-    "WAITCHECK": "frees those for whom {resource} now holds",
-    "REST": "sleeps in {resource} until it is woken",
-    "WAKE": "wakes[ up to {count} of] those in {resource}[ for whom {WHERE}]",
-    "STOCKIN": "brings[ {amount}] {item} into {resource}",
-    "STOCKOUT": "waits for[ {amount}] {item} from {resource}",
-    "STATE": "sends {input} to {machine}",
-    "SPAWN": "starts an entity that carries out {procedure}",
-    "TIMEOUT": "arranges for {procedure} to run[ after {delay}]",
-    "CANCEL": "ends entity {id}",
-    "WAITFOR": "waits for the end of {id}",
-    "INTERRUPT": "interrupts entity {id}",
-    "SEND": "sends[ {value}] to {resource}",
-    "RECEIVE": "waits for an item from {resource}[ for which {WHERE}]",
-    "BATCH": "waits in {resource} for a batch[ of {size}][ of {KIT}]",
-    "UNBATCH": "lets its batch go",
-    "PICKUP": "picks up[ up to {count} of] those in {resource}",
-    "DROPOFF": "lets off its riders[ for whom {WHERE}]",
-    "TRAVEL": "travels to {place}[ with {WITH}]",
-    "DRIVE": "drives {vehicle} to {place}",
-    "TRANSPORT": "waits for {fleet}, and is carried to {place}",
-    "ACCESS": "waits for a gap on {conveyor} at {place}",
-    "RIDE": "rides {conveyor} to {place}",
-    "EXIT": "gets off {conveyor}",
-    "CONVEY": "rides {conveyor} from {from} to {to}",
-    "ASSERT": "is claimed to find that {condition}",
-}
-_PATIENCE = "[, but gives up after {PATIENCE}][, but gives up at {DEADLINE}]"
+_USERS_NAMED = 5
+_TIMES = ("PATIENCE", "AFTER", "REPAIR", "INTERVAL", "delay")
+_ARRIVALS = "[, {BATCH} at a time][, each up to {spread} late][, {limit} in all][, with priority {priority}]"
 
 
 class Sentence(NamedTuple):
@@ -85,63 +27,108 @@ class Sentence(NamedTuple):
     text: str
 
 
-def _filled(phrase: str, fields: dict[str, str]) -> str:
-    def fill(match: re.Match[str]) -> str:
-        before, name, after = (match[1], match[2], match[3]) if match[2] else ("", match[4], "")
-        return f"{before}{fields[name]}{after}" if name in fields else ""
-
-    return re.sub(r"\[([^]{]*)\{(\w+)\}([^]]*)\]|\{(\w+)\}", fill, phrase)
-
-
 class Account:
     def __init__(self, survey: Survey, unit: str | None) -> None:
-        self.survey = survey
-        self.outline = survey.outline
+        self.quantities = survey.quantities
+        self.outline = outline = survey.outline
         self.unit = f" {unit}" if unit else ""
+        self.users: dict[Block, list[Statement]] = defaultdict(list)
+        for by, launched in outline.launches.items():
+            for _, procedure in launched:
+                self.users[procedure].append(by)
+        for call, procedures in outline.callees.items():
+            for procedure in procedures:
+                self.users[procedure].append(outline.statement_of[call])
 
     def _fields(self, statement: Statement) -> dict[str, str]:
-        return {name: one_line(statement.span_of(node)) for name, node in statement.nodes.items()}
+        fields = {name: self._field(statement, name, bare(node)) for name, node in statement.nodes.items()}
+        return fields | ({"PREEMPT": ""} if "PREEMPT" in fields else {})
 
-    def _duration(self, statement: Statement, field: str) -> str:
-        time, fields = self.survey.quantities.duration(statement, field), self._fields(statement)
-        if time is None:
-            return fields.get(field, "0") + (f" and up to {fields['spread']} more" if "spread" in fields else "")
+    def _field(self, statement: Statement, name: str, node: Node) -> str:
+        if isinstance(node, ObjectLiteral) and name in ("STATES", "UNKNOWNS"):
+            return ", ".join(key.name for key in node.keys)
+        is_sum = not statement.spec.is_block and isinstance(node, Dollar | Operation | Number)
+        quantity = self.quantities.of(statement, node) if is_sum or name in _TIMES else None
+        if quantity is not None and name in _TIMES:
+            return self._time(quantity)
+        if quantity is not None and quantity.is_fixed:
+            return f"{quantity.mean:,.10g}"
+        return phrases.in_words(one_line(statement.span_of(node)))
+
+    def _time(self, time: Quantity, is_range: bool = False) -> str:
         if time.is_fixed:
-            return f"{time.mean:.4g}{self.unit}"
-        if time.law == "uniform" or "spread" in fields:
-            return f"{time.low:.4g} to {time.high:.4g}{self.unit}"
-        return f"{time.mean:.4g}{self.unit} on average"
+            return f"{figure_text(time.mean)}{self.unit.removesuffix('s' * (time.mean == 1))}"
+        if time.law == "uniform" or (is_range and time.high < float("inf")):
+            return f"{figure_text(time.low)} to {figure_text(time.high)}{self.unit}"
+        return f"{figure_text(time.mean)}{self.unit} on average"
 
-    def heading(self, head: Statement) -> str:
+    def _duration(self, statement: Statement, fields: dict[str, str]) -> str:
+        time = self.quantities.duration(statement, "time")
+        if time is None:
+            return fields.get("time", "0") + (f" and up to {fields['spread']} more" if "spread" in fields else "")
+        return self._time(time, "spread" in fields)
+
+    def parts(self) -> Iterator[tuple[Statement, str]]:
+        """The commands that shape what happens. Of the INITIALs only the numbers, since a text may be a secret."""
+        settings = [one for one in self.outline.live("INITIAL") if one.context.parent is None]
+        if numbers := [text for one in settings if (text := self._setting(one))]:
+            yield settings[0], f"At the start, {', '.join(numbers)}."
+        for statement in self.outline.program.statements:
+            verb = statement.spec.verb
+            if verb in phrases.COMMANDS:
+                fields = {"WARMUP": "0"} | self._fields(statement)
+                fields["NAME"] = statement.context.prefix + fields.get("NAME", "")
+                fields["capacity"] = fields.get("CAPACITY", "1")
+                yield statement, f"{phrases.filled(phrases.COMMANDS[verb], fields)}."
+
+    def _setting(self, initial: Statement) -> str:
+        name = one_line(initial.span_of(initial.nodes["name"]))
+        variable = self.outline.sim.variables.get(self.outline.symbols.variable_key(name, initial.context.chain))
+        is_number = variable is not None and isinstance(initial.nodes.get("value"), Number)
+        return f"{name} is {variable.number:.10g}" if variable and is_number else ""
+
+    def title(self, head: Statement) -> str:
+        name = self.outline.block_of[head].name
+        if head.spec.role == "procedure":
+            return f"The procedure {name}"
+        return f"Arrivals at {name}" if "NAME" in head.nodes else f"Arrivals from line {head.span.line}"
+
+    def _opening(self, head: Statement) -> str:
         fields = self._fields(head)
         if head.spec.role == "procedure":
-            procedure = self.outline.block_of[head]
-            users = [by for by, found in self.outline.launches.items() if any(procedure is one for _, one in found)]
-            users += [self.outline.statement_of[call] for call, all in self.outline.callees.items() if procedure in all]
-            said = ", ".join(dict.fromkeys(f"the {by.spec.verb} at line {by.span.line}" for by in users[:5]))
-            return f"The procedure {procedure.name} is run by {said or 'nothing'}. Its entity:"
-        pace = self.survey.quantities.of(head, head.nodes.get("interval"))
-        if "RATES" in fields or "TIME" in fields:
-            when = f"at the rates {fields['RATES']}" if "RATES" in fields else f"at the times in {fields['ROWS']}"
+            users = self.users[self.outline.block_of[head]]
+            said = dict.fromkeys(f"the {by.spec.verb} at line {by.span.line}" for by in users[:_USERS_NAMED])
+            more = f" and {len(users) - _USERS_NAMED:,} more" if len(users) > _USERS_NAMED else ""
+            return f"It is run by {', '.join(said) or 'nothing'}{more}. Its entity:"
+        pace = self.quantities.of(head, head.nodes.get("interval"))
+        if "RATES" in fields:
+            when = f"at the rates {fields['RATES']}"
+        elif "TIME" in fields:
+            when = f"at the times in {fields['ROWS']}"
         elif pace is None:
             when = f"every {fields['interval']}"
         elif pace.mean == 0:
             when = f"at time {fields.get('first', 0)}"
         else:
-            when = f"every {pace.mean:.4g}{self.unit}" + ("" if pace.is_fixed else " on average")
-            when = f"at random, {when}" if pace.law == "exponential" else when
-        more = "[, {BATCH} at a time][, each up to {spread} late][, {limit} in all][, with priority {priority}]"
-        return f"Entities arrive{_filled('[ at {NAME}]', fields)} {when}{_filled(more, fields)}. Each:"
+            when = f"{'at random, ' * (pace.law == 'exponential')}every {self._time(pace)}"
+        if fields.get("spread") == "0":
+            del fields["spread"]
+        return f"Entities arrive {when}{phrases.filled(_ARRIVALS, fields)}. Each:"
 
     def sentences(self, head: Statement) -> Iterator[Sentence]:
+        yield Sentence(head, 0, self._opening(head))
         for statement in self.outline.sections[head]:
             spec, fields = statement.spec, self._fields(statement)
-            phrase = _PHRASES.get(spec.verb)
+            phrase = phrases.BLOCKS.get(spec.verb)
             if phrase is None and (spec.role == "closes" or spec.topic == "drawing"):
                 continue
             if spec.verb in ("ADVANCE", "USE") and "UNTIL" not in fields:
-                fields["duration"] = self._duration(statement, "time")
-            if spec.verb in ("IF", "ELSEIF") and (chance := self.survey.quantities.chance(statement)) is not None:
+                fields["duration"] = self._duration(statement, fields)
+            if spec.verb in ("IF", "ELSEIF") and (chance := self.quantities.chance(statement)) is not None:
                 phrase = f"{'otherwise, ' * (spec.verb == 'ELSEIF')}with a chance of {100 * chance:.4g}%:"
-            text = _filled(phrase + _PATIENCE, fields) if phrase else f"executes {one_line(statement.span)}"
-            yield Sentence(statement, len(self.outline.nesting[statement]) - (spec.role == "continues"), text)
+            elif spec.verb == "WHILE" and fields["condition"] == "1":
+                phrase = "repeats:"
+            elif phrase is None:
+                phrase = f"builds the {spec.declares} {{NAME}}" if spec.is_new else f"executes {spec.verb}"
+            depth = 1 + len(self.outline.nesting[statement]) - (spec.role == "continues")
+            yield Sentence(statement, depth, phrases.filled(phrase + phrases.PATIENCE, fields))

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from sojourn.audit.dossier.pages import Tree, basis, conclusion, theory_grids
+from sojourn.audit.dossier.network import Tree
+from sojourn.audit.dossier.pages import basis, conclusion, theory_grids, where, wording
 from sojourn.audit.findings import Finding
 from sojourn.results.layout import ROWS_SHOWN
 from sojourn.results.terminal import plain, print_grid
@@ -15,7 +16,7 @@ _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan", "
 
 
 def print_audit(console: Console, data: Tree, findings: Sequence[Finding]) -> None:
-    console.print(plain(f"Audit of {data['model']}", "bold"), plain(basis(data)), sep="\n", soft_wrap=True)
+    console.print(plain(f"Audit of {data['model']}", "bold"), *map(plain, basis(data)), sep="\n", soft_wrap=True)
     for finding in findings[:ROWS_SHOWN]:
         diagnostic = finding.diagnostic()
         text = plain("\n" + str(diagnostic).replace(f"{diagnostic.severity}:", f"{finding.severity}:", 1))
@@ -25,10 +26,12 @@ def print_audit(console: Console, data: Tree, findings: Sequence[Finding]) -> No
         console.print(plain(f"and {len(findings) - ROWS_SHOWN:,} more; --json has them all", "dim"))
     if data["claims"]:
         console.print(plain("\nClaims", "bold cyan"))
-    for claim in data["claims"]:
-        status = plain(f"{claim['status']:<9}", _STYLES.get(claim["status"], "yellow"))
-        console.print(status, plain(f"line {claim['line']}: {claim['text']}"), soft_wrap=True)
-        console.print(plain(f"{'':10}{claim['grounds']}", "dim"), soft_wrap=True)
+    width = max((len(claim["status"]) for claim in data["claims"]), default=0)
+    for claim in data["claims"][:ROWS_SHOWN]:
+        status = plain(f"{claim['status']:<{width}} ", _STYLES.get(claim["status"], "yellow"))
+        console.print(status, plain(wording(claim)), soft_wrap=True)
+        grounds = f"{'':{width}}  {claim['verb']}, line {where(data, claim)}: {claim['grounds']}"
+        console.print(plain(grounds, "dim"), soft_wrap=True)
     for grid in theory_grids(data):
         print_grid(console, grid)
     console.print(plain(f"\n{conclusion(data)}", "bold green" if data["passed"] else "bold red"))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+import sojourn
 from sojourn.audit.dossier.account import Account
+from sojourn.audit.execution.journeys import Stop
 from sojourn.audit.execution.verdicts import Evidence, Verdict
-from sojourn.audit.findings import SEVERITIES, location, one_line
+from sojourn.audit.findings import SEVERITIES, Finding, location, one_line
+from sojourn.audit.static.outline import Outline
 from sojourn.audit.static.survey import Survey
 from sojourn.engine.block import Block
+from sojourn.errors import Span
 from sojourn.language.binding import Context, Statement
 from sojourn.language.syntax import Text
 
@@ -18,124 +22,160 @@ if TYPE_CHECKING:
 
 Tree = dict[str, Any]
 
+_LINE_SHOWN = 300
+
 
 def tree_of(audit: Audit) -> Tree:
     queues = audit.queues
+    statements = audit.survey.outline.program.statements if audit.survey else []
+    conditions = {one.span: one.span_of(one.nodes["condition"]) for one in statements if "condition" in one.nodes}
     return {
         "model": audit.model.name,
+        "version": sojourn.__version__,
         "dialect": audit.model.dialect,
         "unit": audit.unit,
         "seeds": [trial.seed for trial in audit.trials],
+        "overrides": audit.overrides,
         "passed": audit.passed,
         "counts": {severity: audit.count(severity) for severity in SEVERITIES},
-        "findings": [finding.plain() for finding in audit.findings],
-        "claims": [_claim(verdict) for verdict in audit.verdicts],
-        "failed_runs": [_evidence(evidence) for evidence in audit.crashes],
-        "stories": list(_stories(audit, audit.survey)) if audit.survey else [],
-        "account": list(_account(audit.survey, audit.unit)) if audit.survey else [],
-        "flow": {"until": audit.flows.until, "sections": list(_flow(audit)) if audit.trials else []},
+        "findings": [_finding(finding) for finding in audit.findings],
+        "claims": [_claim(verdict, conditions) for verdict in audit.verdicts],
+        **(_Telling(audit, audit.survey).tree() if audit.survey else _listing(audit)),
+        "flow": _flow(audit),
         "entities": [one._asdict() | {"balances": one.balances} for one in queues.censuses] if queues else [],
-        "utilization": dict(queues.busiest) if queues else {},
+        "loads": [load._asdict() for load in queues.loads] if queues else [],
         "littles_law": [law._asdict() for law in queues.little] if queues else [],
         "theory": [one._asdict() | {"measured": one.measured.plain()} for one in audit.stations],
     }
 
 
-def _evidence(evidence: Evidence) -> Tree:
-    seed, time, entity, diagnostic = evidence.incident
-    path = [{"time": step.time, **location(step.span), "text": one_line(step.span)} for step in evidence.path]
-    said = {"message": diagnostic.message, "notes": list(diagnostic.notes)}
-    return {"seed": seed, "time": time, "entity": entity, **said, "path": path, "command": evidence.command}
+def _line(span: Span | None) -> str:
+    return " ".join(span.source.lines[span.line - 1][:_LINE_SHOWN].split()) if span else ""
 
 
-def _claim(verdict: Verdict) -> Tree:
+def _finding(finding: Finding) -> Tree:
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        **location(finding.span),
+        "source": _line(finding.span),
+        "message": finding.message,
+        "mend": finding.mend,
+        "notes": list(finding.notes),
+        "failure": _evidence(finding.evidence),
+    }
+
+
+def _evidence(evidence: Evidence | None) -> Tree | None:
+    if evidence is None:
+        return None
+    seed, time, entity, *_ = evidence.incident
+    path = [{"time": step.time, **location(step.span), "source": one_line(step.span)} for step in evidence.path]
+    return {"seed": seed, "time": time, "entity": entity, "path": path, "command": evidence.command}
+
+
+def _claim(verdict: Verdict, conditions: dict[Span, Span]) -> Tree:
     claim, margin = verdict.claim, verdict.judgement and verdict.judgement.margin
     return {
         "verb": claim.verb,
         **location(claim.span),
+        "context": claim.name.rpartition(".")[0],
+        "condition": one_line(claim.span and conditions[claim.span]),
         "text": claim.wording,
         "status": verdict.status,
         "checks": verdict.checks,
         "grounds": verdict.grounds,
-        "margin": margin.plain() if margin else None,
-        "failure": _evidence(verdict.evidence) if verdict.evidence else None,
+        "margin": margin.estimate.plain() if margin else None,
+        "failure": _evidence(verdict.evidence),
     }
 
 
-def _block(audit: Audit, block: Block) -> Tree:
-    flows = audit.flows
-    did = {"entries": flows.entries[block.identity], "mean_time": flows.mean_time(block.identity)}
-    return location(block.span) | {"verb": block.verb, "text": one_line(block.span) or block.name} | did
+def _measured(audit: Audit, block: Block | None) -> Tree:
+    if block is None or not audit.trials:
+        return {"entries": None, "mean_time": None}
+    return {"entries": audit.flows.entries[block.identity], "mean_time": audit.flows.mean_time(block.identity)}
 
 
-def _stories(audit: Audit, survey: Survey) -> Iterator[Tree]:
+def _listing(audit: Audit) -> Tree:
+    """A classic model's blocks as written, from each GENERATE to the next. A Python process is a single block."""
+    sections: list[Tree] = []
+    for block in audit.blocks if audit.model.dialect == "classic" else ():
+        if block.verb == "GENERATE" or not sections:
+            sections.append({"title": f"From line {block.span and block.span.line}", "steps": []})
+        step = {"depth": 0, "text": "", "source": one_line(block.span), "story": None, "claim": None}
+        sections[-1]["steps"].append(location(block.span) | step | _measured(audit, block))
+    return {"stories": [], "parts": [], "account": sections}
+
+
+def _covered(outline: Outline) -> dict[Statement, list[Statement]]:
     """A story reaches to the next one, or to the end of the first section that it comes to."""
-    outline = survey.outline
-    stories: list[tuple[Statement, list[Statement]]] = []
+    stories: dict[Statement, list[Statement]] = {}
     current: dict[Context, list[Statement]] = {}
     for statement in outline.program.statements:
-        covered = current.get(statement.context)
         if statement.spec.verb == "STORY":
-            stories.append((statement, []))
-            current[statement.context] = stories[-1][1]
-        elif covered is not None and statement in outline.sections and any(one.spec.is_block for one in covered):
-            del current[statement.context]
-        elif covered is not None:
+            current[statement.context] = stories[statement] = []
+        elif (covered := current.get(statement.context)) is not None:
             covered.append(statement)
-    for story, covered in stories:
-        text, spans = story.nodes["text"], {one.span for one in covered}
-        blocks = [outline.block_of[one] for one in covered if one in outline.block_of and one.spec.role != "procedure"]
-        prefix = story.context.prefix
-        own = [one for one in audit.verdicts if one.claim.span in spans and one.claim.name.startswith(prefix)]
-        yield location(story.span) | {
-            "context": story.context.name,
-            "text": text.value if isinstance(text, Text) else "",
-            "blocks": [_block(audit, block) for block in blocks],
-            "claims": [
-                {"line": location(one.claim.span)["line"], "text": one.claim.wording, "status": one.status}
-                for one in own
+            if statement.spec.is_block and outline.sections[outline.head_of[statement]][-1:] == [statement]:
+                del current[statement.context]
+    return stories
+
+
+class _Telling:
+    def __init__(self, audit: Audit, survey: Survey) -> None:
+        self.audit = audit
+        self.outline = survey.outline
+        self.account = Account(survey, audit.unit)
+        self.covered = _covered(self.outline)
+        self.story_of = {one: at for at, covered in enumerate(self.covered.values()) for one in covered}
+        self.claims = {
+            (verdict.claim.span, verdict.claim.name.rpartition(".")[0]): at for at, verdict in enumerate(audit.verdicts)
+        }
+
+    def tree(self) -> Tree:
+        return {
+            "stories": list(self._stories()),
+            "parts": [location(one.span) | {"text": text} for one, text in self.account.parts()],
+            "account": [
+                {"title": self.account.title(head), "steps": list(self._steps(head))} for head in self.outline.sections
             ],
         }
 
+    def _claim(self, statement: Statement) -> int | None:
+        return self.claims.get((statement.span, statement.context.name))
 
-def _account(survey: Survey, unit: str | None) -> Iterator[Tree]:
-    account = Account(survey, unit)
-    for head in survey.outline.sections:
-        steps = [
-            {"line": one.statement.span.line, "depth": one.depth, "text": one.text} for one in account.sentences(head)
-        ]
-        yield location(head.span) | {"text": account.heading(head), "steps": steps}
+    def _block(self, statement: Statement) -> Tree:
+        # An entity that is called to a procedure does not enter its first line.
+        block = None if statement.spec.role == "procedure" else self.outline.block_of.get(statement)
+        return location(statement.span) | {"source": one_line(statement.span)} | _measured(self.audit, block)
+
+    def _stories(self) -> Iterator[Tree]:
+        for story, covered in self.covered.items():
+            text = story.nodes["text"]
+            yield location(story.span) | {
+                "context": story.context.name,
+                "text": text.value if isinstance(text, Text) else "",
+                "blocks": [self._block(one) for one in covered if one in self.outline.block_of],
+                "claims": [at for at in map(self._claim, covered) if at is not None],
+            }
+
+    def _steps(self, head: Statement) -> Iterator[Tree]:
+        for statement, depth, text in self.account.sentences(head):
+            said = {"depth": depth, "text": text, "story": self.story_of.get(statement)}
+            yield self._block(statement) | said | {"claim": self._claim(statement)}
 
 
-def _sections(audit: Audit) -> Iterator[tuple[str, Sequence[tuple[Block, int]]]]:
-    """Each with a title, and its blocks with how deeply they are nested."""
-    if audit.survey is None:
-        blocks = audit.trials[0].blocks
-        starts = [at for at, block in enumerate(blocks) if block.is_origin or at == 0]
-        for start, end in zip(starts, [*starts[1:], len(blocks)], strict=False):
-            yield blocks[start].name or one_line(blocks[start].span), [(block, 0) for block in blocks[start:end]]
-        return
-    outline = audit.survey.outline
-    for head, body in outline.sections.items():
-        members = [one for one in ([head, *body] if head.spec.role == "source" else body) if one in outline.block_of]
-        title = outline.block_of[head].name or f"line {head.span.line}"
-        yield f"{head.spec.verb} {title}", [(outline.block_of[one], len(outline.nesting[one])) for one in members]
+def _flow(audit: Audit) -> Tree:
+    journeys = audit.flows.journeys
+    number = {stop: at for at, stop in enumerate(journeys.visits)}
 
+    def described(stop: Stop) -> Tree:
+        wait, stay = journeys.times[stop].wait, journeys.times[stop].stay
+        times = {"mean_wait": wait.value, "mean_stay": stay.value}
+        return {"kind": stop.kind, "name": stop.name, **location(stop.span), "visits": journeys.visits[stop], **times}
 
-def _flow(audit: Audit) -> Iterator[Tree]:
-    onward: dict[str, dict[str, int]] = {}
-    for (origin, target), count in audit.flows.moves.items():
-        onward.setdefault(origin, {})[target] = count
-    outline = audit.survey.outline if audit.survey else None
-    for title, members in _sections(audit):
-        number = {block.identity: at for at, (block, _) in enumerate(members)}
-        links = []
-        for at, (block, _) in enumerate(members):
-            ways = outline.following[block] if outline else block.successors()
-            counts = {way.identity: 0 for way in ways} | onward.get(block.identity, {})
-            if len(ways) == 1:
-                # A call comes back by way of its procedure.
-                counts[ways[0].identity] = counts[ways[0].identity] or audit.flows.left[block.identity]
-            links += [{"from": at, "to": number[to], "count": count} for to, count in counts.items() if to in number]
-        blocks = [_block(audit, block) | {"depth": depth} for block, depth in members]
-        yield {"title": title, "blocks": blocks, "links": links}
+    return {
+        "until": audit.flows.until,
+        "stops": [described(stop) for stop in number],
+        "moves": [{"from": number[one], "to": number[to], "count": n} for (one, to), n in journeys.moves.items()],
+    }

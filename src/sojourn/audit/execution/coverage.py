@@ -7,36 +7,51 @@ from collections.abc import Iterator, Sequence
 
 from sojourn.audit.execution.following import Flows
 from sojourn.audit.execution.trials import Trial
-from sojourn.audit.findings import Finding
+from sojourn.audit.findings import Finding, counted
 from sojourn.audit.static.outline import Outline
 from sojourn.blocks.claims import Assert
-from sojourn.blocks.control import Branch, Return
-from sojourn.blocks.flow import Terminate
 from sojourn.engine.block import Block
 
 
-def untaken(trials: Sequence[Trial], flows: Flows, outline: Outline | None) -> Iterator[Finding]:
-    entries = sum((trial.entries for trial in trials), Counter[str]())
-    blocks = trials[0].blocks
-    runs = f"{len(trials)} run{'s' * (len(trials) > 1)}"
+def untaken(
+    blocks: Sequence[Block], trials: Sequence[Trial], flows: Flows, outline: Outline | None
+) -> Iterator[Finding]:
+    entries: Counter[str] = Counter()
+    for trial in trials:
+        entries.update(trial.entries)
+    runs = counted(len(trials), "run")
     ignored = set() if outline is None else _beyond_a_run(outline)
     # A block of a file that is included several times counts as taken if any of its copies was.
     taken = {str(block.span) for block in blocks if entries[block.identity] or flows.entries[block.identity]}
+    closing = set() if outline is None else {body[-1].identity for body in outline.sections.values() if body}
     stretches: list[list[Block]] = [[]]
     for block in blocks:
         if str(block.span) in taken or block.identity in ignored:
             stretches.append([])
-        elif stretches[-1] or not isinstance(block, Terminate | Return | Assert):
+        elif stretches[-1] or not (isinstance(block, Assert) or block.identity in closing):
             stretches[-1].append(block)
     for first, *rest in filter(None, stretches):
-        more = f", or the {len(rest)} block{'s' * (len(rest) > 1)} after it," if rest else ""
+        more = f", or the {counted(len(rest), 'block').removeprefix('1 ')} after it," if rest else ""
         yield Finding("never-executed", "warning", first.span, f"no entity executed this{more} in {runs}")
-    ways_in = Counter(other for block in blocks for other in block.successors())
-    for block in blocks:
-        body = block.next if isinstance(block, Branch) and block.verb in ("IF", "ELSEIF") else None
-        if body and ways_in[body] == 1 and entries[body.identity] == entries[block.identity] > 0:
-            message = f"this condition held all {entries[block.identity]:,} times that it was tested, in {runs}"
-            yield Finding("one-way-branch", "note", block.span, message)
+    if outline is not None:
+        yield from _one_way(outline, entries, runs)
+
+
+def _one_way(outline: Outline, entries: Counter[str], runs: str) -> Iterator[Finding]:
+    """An IF with an ELSE is left out, since its ELSE has been reported. An ELSEIF often names the last case."""
+    ways_in = Counter(other for following in outline.following.values() for other in following)
+    tested: Counter[str] = Counter()
+    held: Counter[str] = Counter()
+    with_else = {outline.nesting[one][-1] for one in outline.live("ELSE", "ELSEIF")}
+    tests = [outline.block_of[one] for one in outline.live("IF") if one not in with_else]
+    for test in tests:
+        if test.next is not None and ways_in[test.next] == 1:
+            tested[str(test.span)] += entries[test.identity]
+            held[str(test.span)] += entries[test.next.identity]
+    for test in tests:
+        if (count := tested[str(test.span)]) == held[str(test.span)] > 0:
+            message = f"this condition held whenever it was tested: {counted(count, 'time')} in {runs}"
+            yield Finding("one-way-branch", "note", test.span, message)
 
 
 def _beyond_a_run(outline: Outline) -> set[str]:

@@ -1,40 +1,40 @@
-"""Runs a seed again with a watcher: for the ways that entities went, or for the path of one."""
+"""Runs a seed again with a watcher, for where entities went and how long they stayed."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from contextlib import closing, suppress
-from typing import NamedTuple
 
-from sojourn.audit.execution.trials import Conditions, Incident
+from sojourn.audit.execution.journeys import Journeys
+from sojourn.audit.execution.trials import Conditions
+from sojourn.audit.static.outline import Outline
+from sojourn.audit.static.places import destinations
 from sojourn.engine.block import Block
 from sojourn.engine.component import Component
 from sojourn.engine.entity import Entity
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.watching import Watcher
-from sojourn.errors import RunError, Span
+from sojourn.errors import RunError
 
 STEPS_FOLLOWED = 300_000
-_PATH_SHOWN = 40
+_SLICE = 10_000
 
 
 class Flows(Watcher):
-    """By the blocks' identities: how many came, how long they stayed, and where they went next."""
+    """By the blocks' identities: how many came, and how long they stayed. It covers the time up to `until`."""
 
-    def __init__(self) -> None:
+    def __init__(self, outline: Outline | None = None) -> None:
         self.entries: Counter[str] = Counter()
-        self.left: Counter[str] = Counter()
-        self.time: dict[str, float] = defaultdict(float)
-        self.moves: Counter[tuple[str, str]] = Counter()
+        self.journeys = Journeys(destinations(outline) if outline else {})
         self.until = 0.0
+        self._left: Counter[str] = Counter()
+        self._time: dict[str, float] = defaultdict(float)
         self._at: dict[int, tuple[str, float]] = {}
 
     def _move(self, entity: Entity, now: float, to: str | None) -> None:
         if last := self._at.pop(entity.id, None):
-            self.left[last[0]] += 1
-            self.time[last[0]] += now - last[1]
-            if to is not None:
-                self.moves[last[0], to] += 1
+            self._left[last[0]] += 1
+            self._time[last[0]] += now - last[1]
         if to is not None:
             self.entries[to] += 1
             self._at[entity.id] = (to, now)
@@ -44,50 +44,20 @@ class Flows(Watcher):
             self._move(entity, sim.now, block.identity)
 
     def happened(self, sim: Simulation, what: str, entity: Entity, subject: Component | None, amount: float) -> None:
-        if what in ("start", "end"):
+        if what == "end" or (what == "start" and entity.block.is_origin):
             self._move(entity, sim.now, entity.block.identity if what == "start" else None)
 
     def mean_time(self, identity: str) -> float | None:
-        return self.time[identity] / self.left[identity] if self.left[identity] else None
+        """Of those who have left."""
+        return self._time[identity] / self._left[identity] if self._left[identity] else None
 
 
-def follow_flows(conditions: Conditions, seed: int) -> Flows:
-    flows = Flows()
+def follow_flows(conditions: Conditions, seed: int, outline: Outline | None) -> Flows:
+    flows = Flows(outline)
     # A failure has been reported from the run that this repeats.
-    with closing(conditions.begin(seed, [flows])) as run, suppress(RunError):
-        for _ in range(STEPS_FOLLOWED // 10_000):
-            if run.advance(10_000):
+    with closing(conditions.begin(seed, [flows, flows.journeys])) as run, suppress(RunError):
+        for _ in range(STEPS_FOLLOWED // _SLICE):
+            if run.advance(_SLICE):
                 break
     flows.until = run.sim.now
     return flows
-
-
-class Step(NamedTuple):
-    time: float
-    span: Span | None
-
-
-class _Path(Watcher):
-    def __init__(self, incident: Incident) -> None:
-        self.incident = incident
-        self.steps: deque[Step] = deque(maxlen=_PATH_SHOWN)
-        self.is_over = False
-
-    def entering(self, sim: Simulation, entity: Entity, block: Block) -> None:
-        if entity.id == self.incident.entity and block.part_of is None and not self.is_over:
-            self.steps.append(Step(sim.now, block.present_span()))
-            self.is_over = sim.now == self.incident.time and str(block.span) == str(self.incident.diagnostic.span)
-
-    def happened(self, sim: Simulation, what: str, entity: Entity, subject: Component | None, amount: float) -> None:
-        if what == "start" and entity.block.is_origin:
-            self.entering(sim, entity, entity.block)
-
-
-def path_to(conditions: Conditions, incident: Incident) -> list[Step]:
-    """The last blocks that the incident's entity entered."""
-    if incident.entity is None:
-        return []
-    path = _Path(incident)
-    with closing(conditions.begin(incident.seed, [path])) as run, suppress(RunError):
-        run.complete(conditions.between_slices, incident.time)
-    return list(path.steps)

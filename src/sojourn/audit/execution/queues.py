@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from sojourn.audit.execution.journeys import Journeys
 from sojourn.audit.execution.trials import Trial
 from sojourn.audit.findings import Finding
+from sojourn.audit.static.outline import SERVERS
 from sojourn.experiments.analysis.growth import growing_in_replications
 from sojourn.experiments.sample import Sample
 
@@ -15,7 +17,8 @@ _LITTLE_TOLERANCE = 0.2
 _LEAST_QUEUE = 1.0
 _STARVED_SHARE = 0.5
 _STARVED_FACTOR = 5.0
-_SERVERS = ("facility", "storage", "pool", "fleet", "vehicle")
+_BUSY = 0.5
+_AS_BUSY = 0.02
 
 
 class Census(NamedTuple):
@@ -41,10 +44,19 @@ class Little(NamedTuple):
     gave_up: float
 
 
+class Load(NamedTuple):
+    """`working` is the `utilization` without the time in which its holders waited for another resource."""
+
+    name: str
+    utilization: float
+    working: float
+
+
 class Queues:
-    def __init__(self, trials: Sequence[Trial], sample: Sample) -> None:
+    def __init__(self, trials: Sequence[Trial], sample: Sample, journeys: Journeys) -> None:
         self.runs = [(trial, trial.figures) for trial in trials if trial.figures is not None]
-        self.spans = trials[0].spans
+        # What no statement declares stands where an entity first came to it.
+        self.spans = journeys.first_met | {name: span for name, span in trials[0].spans.items() if span}
         self.growing = growing_in_replications(sample)
         self.censuses = [
             Census(trial.seed, trial.inside_after_warmup, *(own["entities"][key] for key in Census._fields[2:]))
@@ -61,9 +73,18 @@ class Queues:
         busy = {
             name: fmean(own.get("utilization") or 0.0 for own, _ in runs)
             for name, runs in self.figures.items()
-            if runs[0][0].get("kind") in _SERVERS
+            if self._kind(name) in SERVERS
         }
-        self.busiest = sorted(((name, share) for name, share in busy.items() if share), key=lambda pair: -pair[1])
+        # A fleet stands for its vehicles.
+        loads = [
+            Load(name, share, share * (1 - journeys.blocked_share(name)))
+            for name, share in busy.items()
+            if share and not (self._kind(name) == "vehicle" and self._kind(name.rpartition("_")[0]) == "fleet")
+        ]
+        self.loads = sorted(loads, key=lambda load: -load.working)
+
+    def _kind(self, name: str) -> str:
+        return str(self.figures[name][0][0].get("kind")) if name in self.figures else ""
 
     def _little(self, name: str) -> Little | None:
         runs = [(own, time) for own, time in self.figures[name] if time > 0 and "mean_queue" in own]
@@ -95,10 +116,24 @@ class Queues:
                 )
                 yield Finding("littles-law", "note" if law.gave_up else "warning", self.spans.get(law.name), message)
         yield from self._starved()
-        if len(self.busiest) > 1:
-            (name, share), (second, its_share) = self.busiest[:2]
-            message = f"{name} is the bottleneck, busy {share:.0%} of the time; next is {second}, at {its_share:.0%}"
-            yield Finding("bottleneck", "note", self.spans.get(name), message)
+        if self.loads and self.loads[0].working >= _BUSY:
+            yield self._bottleneck()
+
+    def _bottleneck(self) -> Finding:
+        first, *others = self.loads
+        alike = [one.name for one in others if one.working > first.working - _AS_BUSY]
+        message = f"{first.name} is the bottleneck, at work {first.working:.0%} of the time"
+        if alike:
+            more = f" and {len(alike) - 3:,} more" if len(alike) > 3 else ""
+            message += f"; as busy: {', '.join(alike[:3])}{more}"
+        elif others:
+            message += f"; next is {others[0].name}, at {others[0].working:.0%}"
+        notes = [
+            f"{one.name} is held {one.utilization:.0%} of the time, but for some of that its holders wait for more"
+            for one in others
+            if one.utilization > first.utilization
+        ]
+        return Finding("bottleneck", "note", self.spans.get(first.name), message, notes=tuple(notes[:3]))
 
     def _starved(self) -> Iterator[Finding]:
         """In a queue that merely grows, the oldest has waited about twice the mean."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from sojourn.audit.execution.trials import Conditions, Trial, sample_of
 from sojourn.audit.findings import Finding
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.watching import Watcher
+from sojourn.errors import Span
 from sojourn.experiments.analysis.intervals import estimates, means
 from sojourn.running.run import Run
 
@@ -37,7 +38,10 @@ def _reverse(run: Run) -> None:
     sim.watch(_Reversal())
 
 
-def order_dependence(conditions: Conditions, trials: Sequence[Trial]) -> Iterator[Finding]:
+def order_dependence(
+    conditions: Conditions, trials: Sequence[Trial], spans: Mapping[str, Span | None]
+) -> Iterator[Finding]:
+    """`spans` has where each resource, table and savevalue stands."""
     again: list[Trial] = []
     for trial in trials:
         again.append(Trial(conditions, trial.seed, _reverse))
@@ -64,6 +68,6 @@ def order_dependence(conditions: Conditions, trials: Sequence[Trial]) -> Iterato
         if counts and abs(change.mean) > max(np.nan_to_num(change.half_width), _LEAST_CHANGE * abs(old), 1e-9):
             changed.append((trail, f"{name} goes from {old:.4g} to {new:.4g}"))
     if changed:
-        span = next(filter(None, (trials[0].spans.get(str(trail[1])) for trail, _ in changed)), None)
+        span = next(filter(None, (spans.get(str(trail[1])) for trail, _ in changed)), None)
         notes = tuple(f"with their order reversed, {text}" for _, text in changed[:_SHOWN])
         yield Finding("tie-order", "warning", span, "results hang on the order of simultaneous events", notes=notes)

@@ -7,9 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
+from json import dumps
 from typing import Any, NamedTuple
 
 from sojourn.blocks.claims import claims_of
+from sojourn.engine.values import number_text
 from sojourn.engine.watching import Watcher
 from sojourn.errors import Diagnostic, Fault, RunError, Span
 from sojourn.experiments.runs.replication import figures_of
@@ -20,14 +22,26 @@ from sojourn.running.run import Run
 
 
 class Conditions(NamedTuple):
-    """What all the runs share."""
+    """What all the runs share. `opening` is how a command line names the model."""
 
     model: Model
     until: float | None
     warmup: float | None
     start: float | None
     params: Mapping[str, object]
-    between_slices: Callable[[Run], None] | None = None
+    between_slices: Callable[[Run], None] | None
+    opening: Sequence[str]
+
+    @property
+    def overrides(self) -> list[str]:
+        """What replaces the model's own settings, as a command line gives it."""
+        words: list[str] = []
+        for option, value in (("--until", self.until), ("--warmup", self.warmup), ("--start", self.start)):
+            words += [] if value is None else [option, number_text(float(value))]
+        for name, setting in self.params.items():
+            text = repr(setting).removesuffix(".0") if isinstance(setting, float) else dumps(setting, default=str)
+            words += ["--set", f"{name}={text}"]
+        return words
 
     def begin(self, seed: int, watchers: Sequence[Watcher] = ()) -> Run:
         """A run that goes on when a claim fails."""
@@ -40,16 +54,17 @@ class Conditions(NamedTuple):
 
 
 class Incident(NamedTuple):
-    """A claim or a run that failed. `entity` is None if no one entity did it."""
+    """The `claim` of this name failed, or else the run. `entity` is None if no one entity did it."""
 
     seed: int
     time: float
     entity: int | None
     diagnostic: Diagnostic
+    claim: str = ""
 
     @classmethod
-    def of(cls, seed: int, error: RunError) -> Incident:
-        return cls(seed, error.time, next(iter(error.entities), None), error.diagnostic)
+    def of(cls, seed: int, error: RunError, claim: str = "") -> Incident:
+        return cls(seed, error.time, next(iter(error.entities), None), error.diagnostic, claim)
 
 
 class Waiter(NamedTuple):
@@ -59,7 +74,7 @@ class Waiter(NamedTuple):
 
 
 class Trial:
-    """What is kept of one run. `figures` is None if it failed."""
+    """What is kept of one run, which is nothing that would keep the run alive. `figures` is None if it failed."""
 
     def __init__(self, conditions: Conditions, seed: int, prepare: Callable[[Run], None] | None = None) -> None:
         self.seed = seed
@@ -67,13 +82,13 @@ class Trial:
         self.crash: Incident | None = None
         # By the claim's name, its first failure.
         self.violations: dict[str, Incident] = {}
-        # By the block's identity, the warm-up included.
+        # By the block's identity, with what a warm-up or a RESET has cleared.
         self.entries: Counter[str] = Counter()
         self.inside_after_warmup = 0
         with closing(conditions.begin(seed)) as run:
             self.warmup = run.warmup
-            self.claims = claims_of(run.sim)
-            for claim in self.claims:
+            claims = claims_of(run.sim)
+            for claim in claims:
                 claim.on_failure = partial(self._note, run, claim.name)
             if prepare is not None:
                 prepare(run)
@@ -82,12 +97,12 @@ class Trial:
             except RunError as error:
                 self.crash = Incident.of(seed, error)
             self._count(run)
+            self.checks = {claim.name: claim.checks for claim in claims}
             self.oldest = _oldest_waiters(run)
-            self.blocks = run.sim.blocks
             self.spans = {component.name: component.span for component in run.sim.components.values()}
 
     def _note(self, run: Run, name: str, fault: Fault) -> None:
-        self.violations[name] = Incident.of(self.seed, failure(run.sim, fault))
+        self.violations[name] = Incident.of(self.seed, failure(run.sim, fault), name)
 
     def _count(self, run: Run) -> None:
         for block in run.sim.blocks:
@@ -101,13 +116,24 @@ class Trial:
             run.complete(between_slices, run.warmup)
             run.warming = True
             if run.stop is not None:
-                raise RunError(Diagnostic("the run ended before its warm-up was over"), run.sim.now)
+                hint = "shorten the warm-up, or lengthen the run"
+                raise RunError(Diagnostic("the run ended before its warm-up was over", None, hint), run.sim.now)
             self._count(run)
             self.inside_after_warmup = run.result(details=False).entities["inside"]
         self.figures = figures_of(run, between_slices)
-        for claim in self.claims:
+        for claim in claims_of(run.sim):
             if claim.verb == "EXPECT" and (fault := claim.unmet(run.sim)):
                 self._note(run, claim.name, fault)
+
+
+def run_trials(conditions: Conditions, seeds: range) -> list[Trial]:
+    """A run can take long to fail, and once the first two have, more would add little."""
+    trials: list[Trial] = []
+    for seed in seeds:
+        trials.append(Trial(conditions, seed))
+        if len(trials) == 2 and all(trial.crash for trial in trials):
+            break
+    return trials
 
 
 def _oldest_waiters(run: Run) -> dict[str, Waiter]:

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator, Sequence
-from json import dumps
+from dataclasses import replace
 from typing import NamedTuple
 
-from sojourn.audit.execution.following import Step, path_to
+from sojourn.audit.execution.paths import Step, path_to
 from sojourn.audit.execution.trials import Conditions, Incident, Trial
 from sojourn.audit.expectations import Judgement, Status, finding_of, judge
-from sojourn.audit.findings import Finding
+from sojourn.audit.findings import Finding, counted
 from sojourn.blocks.claims import Claim
-from sojourn.engine.values import number_text
 from sojourn.experiments.sample import Sample
 
 
@@ -25,9 +24,14 @@ class Evidence(NamedTuple):
 
     @property
     def notes(self) -> tuple[str, ...]:
+        when, *rest = self.incident.diagnostic.notes or ("",)
+        return (", ".join(filter(None, [f"seed {self.incident.seed}", when])), *rest)
+
+    @property
+    def directions(self) -> tuple[str, ...]:
+        """For where there is no room to show the path's blocks."""
         lines = ", ".join(str(step.span.line) for step in self.path if step.span)
-        route = [f"its path, by line: {lines}"] if lines else []
-        return (*self.incident.diagnostic.notes, *route, f"with seed {self.incident.seed}; to watch it: {self.command}")
+        return (*([f"its path, by line: {lines}"] if lines else []), f"to watch it: {self.command}")
 
 
 class Verdict(NamedTuple):
@@ -42,8 +46,8 @@ class Verdict(NamedTuple):
         if self.judgement is not None:
             return str(self.judgement) if self.judgement.runs else "no run came to its end"
         if self.evidence is None:
-            return f"tested {self.checks:,} times"
-        seed, time, entity, _ = self.evidence.incident
+            return f"tested {counted(self.checks, 'time')}" if self.checks else "no run came to it"
+        seed, time, entity, *_ = self.evidence.incident
         return f"seed {seed}, time {time:.10g}" + (f", entity {entity}" if entity else "")
 
     def findings(self) -> Iterator[Finding]:
@@ -51,45 +55,49 @@ class Verdict(NamedTuple):
         if self.status == "never exercised":
             yield Finding("claim-unexercised", "warning", claim.span, f"this {claim.verb} was never tested")
         elif self.judgement is not None:
-            yield from finding_of(claim, self.judgement, notes)
+            yield from (one._replace(evidence=self.evidence) for one in finding_of(claim, self.judgement, notes))
         elif self.evidence is not None:
-            yield Finding("claim-failed", "error", claim.span, self.evidence.incident.diagnostic.message, notes=notes)
+            message = self.evidence.incident.diagnostic.message
+            yield Finding("claim-failed", "error", claim.span, message, "", notes, self.evidence)
 
 
 def evidence_of(conditions: Conditions, incident: Incident) -> Evidence:
-    words = ["sojourn", "studio", conditions.model.name, "--seed", str(incident.seed)]
-    for option, value in (
-        ("--until", conditions.until),
-        ("--warmup", conditions.warmup),
-        ("--start", conditions.start),
-    ):
-        words += [] if value is None else [option, number_text(float(value))]
-    for name, setting in conditions.params.items():
-        words += [
-            "--set",
-            f"{name}={number_text(setting) if isinstance(setting, float) else dumps(setting, default=str)}",
-        ]
+    words = ["sojourn", "studio", *conditions.opening, "--seed", str(incident.seed), *conditions.overrides]
     return Evidence(incident, path_to(conditions, incident), shlex.join(words))
 
 
-def verdicts(conditions: Conditions, trials: Sequence[Trial], sample: Sample) -> Iterator[Verdict]:
-    for copies in zip(*(trial.claims for trial in trials), strict=True):
-        claim = copies[0]
-        incident = next((trial.violations[claim.name] for trial in trials if claim.name in trial.violations), None)
+def _earlier(trial: Trial, claim: Claim) -> Incident | None:
+    """The ASSERT or INVARIANT that failed first in the run, if it is another. EXPECTs are noted last."""
+    first = next(iter(trial.violations.values()))
+    return None if first.claim == claim.name or "EXPECT#" in first.claim else first
+
+
+def verdicts(
+    conditions: Conditions, claims: Sequence[Claim], trials: Sequence[Trial], sample: Sample
+) -> Iterator[Verdict]:
+    for claim in claims:
+        failed = [trial for trial in trials if claim.name in trial.violations]
+        # Outside an audit the first failure ends the run, so the best seed to watch has none before this one.
+        trial = min(failed, key=lambda trial: _earlier(trial, claim) is not None, default=None)
+        incident = trial.violations[claim.name] if trial else None
+        if trial and incident and (other := _earlier(trial, claim)) and other.diagnostic.span:
+            note = f"the claim at line {other.diagnostic.span.line} fails sooner, and ends any run but an audit's"
+            notes = (*incident.diagnostic.notes, note)
+            incident = incident._replace(diagnostic=replace(incident.diagnostic, notes=notes))
         judgement = judge(claim, sample) if claim.verb == "EXPECT" else None
-        checks = sum(copy.checks for copy in copies) if judgement is None else judgement.runs
+        checks = sum(trial.checks[claim.name] for trial in trials) if judgement is None else judgement.runs
         status: Status = "failed" if incident else "held" if checks else "never exercised"
         status = status if judgement is None else judgement.status
         evidence = evidence_of(conditions, incident) if incident and status != "held" else None
         yield Verdict(claim, status, checks, judgement, evidence)
 
 
-def crashes(conditions: Conditions, trials: Sequence[Trial]) -> Iterator[tuple[Finding, Evidence]]:
+def crashes(conditions: Conditions, trials: Sequence[Trial]) -> Iterator[Finding]:
     """One for each place at which runs failed."""
     by_place: dict[str, list[Incident]] = {}
     for incident in filter(None, (trial.crash for trial in trials)):
         by_place.setdefault(str(incident.diagnostic.span), []).append(incident)
     for first, *others in by_place.values():
         evidence, fault = evidence_of(conditions, first), first.diagnostic
-        message = f"{len(others) + 1} of {len(trials)} runs failed: {fault.message}"
-        yield Finding("run-failed", "error", fault.span, message, fault.hint, evidence.notes), evidence
+        message = f"{len(others) + 1} of {counted(len(trials), 'run')} failed: {fault.message}"
+        yield Finding("run-failed", "error", fault.span, message, fault.hint, evidence.notes, evidence)

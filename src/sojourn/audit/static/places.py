@@ -70,3 +70,14 @@ def similar_places(outline: Outline) -> Iterator[Finding]:
             kind, name = "facility" if key in implicit else "place", names[min(meant)]
             message = f"{span.text} is a new {kind}, but its name is nearly that of {name}"
             yield Finding("similar-place", "warning", span, message, f"did you mean {name}? If not, declare it")
+
+
+def destinations(outline: Outline) -> dict[str, str]:
+    """The places that blocks lead to, other than resources, by the block's identity."""
+    found = {}
+    for statement in outline.live("ADVANCE", "TRAVEL"):
+        name, chain = static_name(statement.nodes.get("TO") or statement.nodes.get("place")), statement.context.chain
+        if name and not find_key(name, chain, outline.symbols.components):
+            key = find_key(name, chain, outline.sim.places)
+            found[statement.identity] = outline.sim.places[key].name if key else statement.context.prefix + name
+    return found

@@ -10,6 +10,7 @@ import typer
 from sojourn.cli import options, progress
 
 if TYPE_CHECKING:
+    from sojourn.audit.auditing import Audit
     from sojourn.running.run import Run
 
 
@@ -35,6 +36,8 @@ def audit(
     options.check_report(report, model)
     params = options.parse_settings(settings)
     opened = options.load_model(model, allow, dialect)
+    opening = [model, *(word for folder in allow or () for word in ("--allow", str(folder)))]
+    opening += ["--dialect", dialect] if dialect else []
     with progress.progress_bar() as show:
 
         def between_slices(run: Run) -> None:
@@ -49,7 +52,20 @@ def audit(
             start=start,
             params=params,
             between_slices=between_slices,
+            opening=opening,
         )
+    try:
+        _print(found, as_json)
+    finally:
+        # Even if the output was piped to a program that has stopped reading.
+        if report is not None:
+            writers = {".md": found.to_markdown, ".markdown": found.to_markdown, ".json": found.to_json}
+            report.write_text(writers.get(report.suffix.lower(), found.to_html)(), "utf-8")
+    if not found.passed:
+        raise typer.Exit(1)
+
+
+def _print(found: Audit, as_json: bool) -> None:
     if as_json:
         print(found.to_json())
     else:
@@ -58,8 +74,3 @@ def audit(
         from sojourn.audit.dossier.terminal import print_audit
 
         print_audit(Console(), found.data, found.findings)
-    if report is not None:
-        writers = {".md": found.to_markdown, ".markdown": found.to_markdown, ".json": found.to_json}
-        report.write_text(writers.get(report.suffix.lower(), found.to_html)(), "utf-8")
-    if not found.passed:
-        raise typer.Exit(1)

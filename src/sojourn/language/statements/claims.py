@@ -48,7 +48,7 @@ def _claim(a: Arguments) -> Claim:
     def written(node: Node) -> str:
         return " ".join(statement.span_of(node).text.split())
 
-    wording = text.value if isinstance(text, Text) else written(text or condition)
+    wording = text.value if isinstance(text, Text) else written(text or _terms(condition, ())[0])
     verb = statement.spec.verb
     name = a.assembler.ranked(f"{statement.context.prefix}{verb}")
     eased = _eased(a.scope, condition) if a.scope.symbols.moving else condition

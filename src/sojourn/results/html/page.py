@@ -38,7 +38,8 @@ class Tile(NamedTuple):
     note: str = ""
 
 
-# A string is a paragraph. Charts that follow each other stand side by side, and so do tiles.
+# A string is a paragraph, and `Markup` from another template stands as it is.
+# Charts that follow each other stand side by side, and so do tiles.
 Part = str | Heading | Code | Notice | Tile | Grid | Chart
 
 
