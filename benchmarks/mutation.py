@@ -7,9 +7,9 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from sojourn.audit.auditing import audit
+from sojourn.audit import audit
 from sojourn.errors import RunError, Span
-from sojourn.examples import all_examples
+from sojourn.examples import all_examples, find_example
 from sojourn.language.binding import Statement
 from sojourn.language.program import Program
 from sojourn.language.syntax import Comparison, Node, walk
@@ -19,13 +19,17 @@ DROPPED = ("RELEASE", "LEAVE", "DEPART", "EXIT", "WAKE", "WAITCHECK", "UNLOCK", 
 OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 TIMES = ("interval", "time", "PATIENCE", "AFTER", "REPAIR")
 CLAIMS = ("ASSERT", "INVARIANT", "EXPECT")
-STRUCTURAL = ("drop", "swap")
-KINDS = {
-    "drop": "Drop a RELEASE, LEAVE, DEPART, EXIT, WAKE, WAITCHECK, UNLOCK or STOCKIN",
-    "swap": "Swap two SEIZEs or ENTERs",
-    "flip": "Flip a comparison",
-    "rate": "Double or halve a time between arrivals, of service, of patience, to failure or of repair",
-    "walk": "Double or halve a walk: an ADVANCE with TO whose time reads no INITIAL",
+STRUCTURAL, LOGICAL = ("drop", "swap"), ("flip", "rate")
+MEANS = ("text", "claims", "runs", "")
+ROWS = {
+    "Drop a `RELEASE`, `LEAVE`, `DEPART`, `EXIT`, `WAKE`, `WAITCHECK`, `UNLOCK` or `STOCKIN`": ("drop",),
+    "Swap two `SEIZE`s or `ENTER`s": ("swap",),
+    "**Structural**": STRUCTURAL,
+    "Flip a comparison": ("flip",),
+    "Double or halve a rate: of arrival, service, giving up, failure or repair": ("rate",),
+    "**Logical**": LOGICAL,
+    "Double or halve a walk: an `ADVANCE` with `TO` whose time reads no `INITIAL`": ("walk",),
+    "Logical, if walks are counted": (*LOGICAL, "walk"),
 }
 Edit = tuple[Span, str]
 
@@ -83,7 +87,9 @@ def study(example: Path, seeds: int) -> Iterator[tuple[Mutant, str]]:
     """Each mutant that counts, with what found it, or "" if nothing did."""
     program = read_program(example.read_text("utf-8"), str(example), example)
     unclaimed = list({str(one.span): (one.span, "") for one in program.statements if one.spec.verb in CLAIMS}.values())
-    sound, results = {(one.code, str(one.span)) for one in audit(program, seeds=seeds).findings}, outcome(program)
+    original, results = audit(program, seeds=seeds), outcome(program)
+    assert original.passed, f"{example.name} fails its audit as it is"
+    sound = {(one.code, str(one.span)) for one in original.findings}
     for mutant in mutants(program):
         changed = edited(example, program, [*mutant.edits, *unclaimed])
         assert not changed.errors, f"{mutant}: {changed.errors[0]}"
@@ -102,20 +108,22 @@ def study(example: Path, seeds: int) -> Iterator[tuple[Mutant, str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="examples; all if left out")
+    parser.add_argument("names", nargs="*", help="examples or files; all the examples if left out")
     parser.add_argument("--seeds", type=int, default=10)
     asked = parser.parse_args()
     counts: Counter[tuple[str, str]] = Counter()
-    for example in all_examples():
-        if example.suffix == ".gpp" and (example.stem in asked.names or not asked.names):
-            for mutant, means in study(example, asked.seeds):
-                counts[mutant.kind, means] += 1
-                if not means:
-                    print(f"missed ({mutant.kind}) {mutant}", flush=True)
-    print("\n| Fault | Mutants | From the text | By a claim | From the runs | Missed |\n|---|--:|--:|--:|--:|--:|")
-    for kind, label in KINDS.items():
-        row = [counts[kind, means] for means in ("text", "claims", "runs", "")]
-        print(f"| {label} | {sum(row)} | {' | '.join(map(str, row))} |")
+    examples = [find_example(name) or Path(name).resolve() for name in asked.names]
+    for example in examples or [one for one in all_examples() if one.suffix == ".gpp"]:
+        for mutant, means in study(example, asked.seeds):
+            counts[mutant.kind, means] += 1
+            if not means:
+                print(f"missed ({mutant.kind}) {mutant}", flush=True)
+    print(
+        "\n| Fault | Mutants | From the text | By a claim | From the runs | Missed | Found |\n|---" + "|--:" * 6 + "|"
+    )
+    for label, kinds in ROWS.items():
+        row = [sum(counts[kind, means] for kind in kinds) for means in MEANS]
+        print(f"| {label} | {sum(row)} | {' | '.join(map(str, row))} | {1 - row[-1] / max(1, sum(row)):.0%} |")
 
 
 if __name__ == "__main__":

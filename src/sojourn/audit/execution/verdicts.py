@@ -14,6 +14,9 @@ from sojourn.audit.findings import Finding, counted
 from sojourn.blocks.claims import Claim
 from sojourn.experiments.sample import Sample
 
+# Each takes a run of its own.
+_PATHS_SOUGHT = 20
+
 
 class Evidence(NamedTuple):
     """`command` opens the run in the studio."""
@@ -61,9 +64,9 @@ class Verdict(NamedTuple):
             yield Finding("claim-failed", "error", claim.span, message, "", notes, self.evidence)
 
 
-def evidence_of(conditions: Conditions, incident: Incident) -> Evidence:
+def evidence_of(conditions: Conditions, incident: Incident, with_path: bool = True) -> Evidence:
     words = ["sojourn", "studio", *conditions.opening, "--seed", str(incident.seed), *conditions.overrides]
-    return Evidence(incident, path_to(conditions, incident), shlex.join(words))
+    return Evidence(incident, path_to(conditions, incident) if with_path else [], shlex.join(words))
 
 
 def _earlier(trial: Trial, claim: Claim) -> Incident | None:
@@ -75,6 +78,7 @@ def _earlier(trial: Trial, claim: Claim) -> Incident | None:
 def verdicts(
     conditions: Conditions, claims: Sequence[Claim], trials: Sequence[Trial], sample: Sample
 ) -> Iterator[Verdict]:
+    paths_left = _PATHS_SOUGHT
     for claim in claims:
         failed = [trial for trial in trials if claim.name in trial.violations]
         # Outside an audit the first failure ends the run, so the best seed to watch has none before this one.
@@ -88,7 +92,8 @@ def verdicts(
         checks = sum(trial.checks[claim.name] for trial in trials) if judgement is None else judgement.runs
         status: Status = "failed" if incident else "held" if checks else "never exercised"
         status = status if judgement is None else judgement.status
-        evidence = evidence_of(conditions, incident) if incident and status != "held" else None
+        evidence = evidence_of(conditions, incident, paths_left > 0) if incident and status != "held" else None
+        paths_left -= bool(evidence and evidence.path)
         yield Verdict(claim, status, checks, judgement, evidence)
 
 
