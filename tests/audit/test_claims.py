@@ -50,6 +50,11 @@ def test_an_expect_reads_outputs_and_is_reported():
     assert "FAILED" in str(result)
 
 
+def test_an_expect_about_nothing_is_not_held():
+    model = sojourn.parse(OVEN + "TABLE {NAME:t}\nEXPECT (R$(t,MEAN) < 5)\nEXPECT (R$(t,COUNT) == 0 OR R$(t,MEAN) > 5)")
+    assert [one.status for one in audit(model, seeds=2).verdicts] == ["never exercised", "held"]
+
+
 def test_claims_change_no_result_and_a_model_without_any_is_not_watched():
     plain = OVEN.replace("ADVANCE 5", "ADVANCE EXPONENTIAL(3)")
     claimed = plain.replace("  ADVANCE", '  STORY "bakes"\n  ASSERT (RANDOM < 2)\n  ADVANCE') + "INVARIANT (RANDOM < 2)"

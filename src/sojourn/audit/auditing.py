@@ -117,7 +117,9 @@ def _endless(run: Run) -> Finding | None:
         run.require_an_end()
     except ModelError as error:
         (why,) = error.diagnostics
-        return Finding("not-run", "warning", why.span, f"only the text was audited: {why.message}", why.hint)
+        return Finding(
+            "not-run", "warning", why.span, "only the text was audited, since nothing ends the run", why.hint
+        )
     return None
 
 

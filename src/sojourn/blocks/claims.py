@@ -49,7 +49,9 @@ class Claim(Component):
         except Fault:
             # What the condition never evaluated, behind an AND or an OR, may have no value.
             pass
-        return Fault(f"{self.verb} failed: {text}", "mend the model, or the claim if that is wrong", self.span, notes)
+        return Fault(
+            f"{self.verb} failed: {text}", "correct the model, or the claim if that is wrong", self.span, notes
+        )
 
     def fail(self, sim: Simulation, entity: Entity, culprit: i64) -> None:
         self.failures += 1
@@ -74,13 +76,18 @@ class Claim(Component):
     def figures(self, sim: Simulation) -> dict[str, Any]:
         if self.verb != "EXPECT":
             return {"held": int(self.failures == 0) if self.checks > 0 else None}
+        sim.read_a_blank = False
+        holds = self.unmet(sim) is None
+        # The mean of an empty table reads as 0, which would be below any limit.
+        if holds and sim.read_a_blank:
+            return {"held": None, "margins": [None] * len(self.bounds)}
         margins: list[float | None] = []
         for lesser, greater in self.bounds:
             try:
                 margins.append(greater.number(sim, sim.nobody) - lesser.number(sim, sim.nobody))
             except Fault:
                 margins.append(None)
-        return {"held": int(self.unmet(sim) is None), "margins": margins}
+        return {"held": int(holds), "margins": margins}
 
     def details(self, sim: Simulation) -> dict[str, Any]:
         line = None if self.span is None else self.span.line

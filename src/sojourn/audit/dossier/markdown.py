@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sojourn.audit.dossier.network import Network, Tree
-from sojourn.audit.dossier.pages import dossier_page, where, wording
+from sojourn.audit.dossier.pages import dossier_page, tally, where, wording
 from sojourn.errors import printable
 from sojourn.results.html import Notice, Part, Tile
 from sojourn.results.layout import Grid, figure_text
@@ -91,8 +91,8 @@ class _Markdown:
         return _Written("\n".join([*lines, "```"]))
 
     def _told(self, story: Tree) -> _Written:
-        verdicts = ", ".join(self.data["claims"][at]["status"] for at in story["claims"])
-        return _Written(f"**“{_inert(wording(story))}”**" + (f" (its claims: {verdicts})" if verdicts else ""))
+        verdicts = ", ".join(f"{count} {status}" for status, count in tally(self.data, story))
+        return _Written(f"**“{_inert(wording(story))}”**" + (f" ({verdicts})" if verdicts else ""))
 
     def story(self, story: Tree) -> Part:
         return _Written(f"> {self._told(story)}")

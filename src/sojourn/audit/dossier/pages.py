@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Protocol
@@ -49,6 +50,12 @@ def where(data: Tree, place: Tree) -> str:
 def wording(claim: Tree) -> str:
     """Of a claim or a story."""
     return f"{claim['context']}: {claim['text']}" if claim["context"] else str(claim["text"])
+
+
+def tally(data: Tree, story: Tree) -> list[tuple[str, str]]:
+    """Each verdict among a story's claims, with how many had it."""
+    counts = Counter(data["claims"][at]["status"] for at in story["claims"])
+    return [(status, counted(count, "claim")) for status, count in counts.items()]
 
 
 def dossier_page(data: Tree, form: Form) -> Page:

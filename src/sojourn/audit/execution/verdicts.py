@@ -47,7 +47,7 @@ class Verdict(NamedTuple):
     @property
     def grounds(self) -> str:
         if self.judgement is not None:
-            return str(self.judgement) if self.judgement.runs else "no run came to its end"
+            return str(self.judgement) if self.judgement.runs else "no run ended with anything for it to judge"
         if self.evidence is None:
             return f"tested {counted(self.checks, 'time')}" if self.checks else "no run came to it"
         seed, time, entity, *_ = self.evidence.incident
