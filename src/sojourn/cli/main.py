@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import os
@@ -46,7 +47,10 @@ def main() -> None:
     # No command here does linear algebra big enough for threads, and starting them slows NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and models make many objects and little garbage.
+    usual = gc.get_threshold()
     gc.set_threshold(50_000)
+    # Python would otherwise search everything for garbage on its way out.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -63,5 +67,4 @@ def main() -> None:
     except OSError as error:
         sys.exit(f"error: {error}")
     finally:
-        # Python would otherwise search everything for garbage on its way out.
-        gc.freeze()
+        gc.set_threshold(*usual)
