@@ -110,7 +110,7 @@ def try_model(seed):
     return _short_run(run)
 
 
-TABLE = 'Beds, by ward\n\nward,day,at,beds,share\nA,13.03.2024,8:30,"1,200.5",5%\nB,2024-03-02,7:05 PM,(3),NA\nTotal,,,1197.5,\n'
+TABLE = 'Beds, today\n\nward,day,at,n,x\nA,13.03.2024,8:30,"1,200.5",5%\nB,2024-03-02,7:05 PM,(3),NA\nTotal,,,1197.5,\n'
 DOCUMENT = '{"rates": [1, 2.5e3, -0.0], "name": "a\\u00e9\\n", "on": true, "none": null, "deep": {"a": [[{}]]}}'
 CELLS = [*',;\t|"\n\r #:.-/%()[]{}\\0٣²é', "Total", "1e999", "9" * 400, "sep=\n", "99:99", "31/02/2024", "\\ud800"]
 BYTES = [b"\0", b"\1", b"\x7f", b"\x80", b"\xff", b"\xff\xff", b"\xff\xff\xff\x7f", b"\xfe\xff", b"\x10"]

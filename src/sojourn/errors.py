@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import nsmallest
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 _SHOWN_WIDTH = 100
+_COMPARED = 300
 _CONTROL_CHARACTERS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if code not in (9, 10)}
 
 
@@ -23,13 +26,25 @@ def nearest(name: str, candidates: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     spellings = {candidate.casefold(): candidate for candidate in candidates}
-    matches = get_close_matches(name[:100].casefold(), spellings, n=1, cutoff=0.65)
+    letters = set(name.casefold())
+    # Comparing takes long, so in a large model only those with most nearly the same letters are compared.
+    likely = nsmallest(_COMPARED, spellings, key=lambda spelling: len(letters.symmetric_difference(spelling)))
+    matches = get_close_matches(name[:100].casefold(), likely, n=1, cutoff=0.65)
     return spellings[matches[0]] if matches else ""
 
 
 def did_you_mean(name: str, candidates: Iterable[str], otherwise: str = "") -> str:
     match = nearest(name, candidates)
-    return f"did you mean {match}?" if match else otherwise
+    return f"did you mean {match}?{_look_alike(name, match)}" if match else otherwise
+
+
+def _look_alike(name: str, meant: str) -> str:
+    """Names a letter that was typed in another alphabet, since on the screen the two spellings may look the same."""
+    for typed, right in zip(name, meant, strict=False) if len(name) == len(meant) else ():
+        alphabets = [unicodedata.name(letter, "?").split()[0].title() for letter in (typed, right)]
+        if typed.isalpha() and right.isalpha() and alphabets[0] != alphabets[1]:
+            return f" The {typed} here is a {alphabets[0]} letter, not a {alphabets[1]} one"
+    return ""
 
 
 class Source:

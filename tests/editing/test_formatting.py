@@ -141,7 +141,7 @@ def test_edges(text, expected):
 @pytest.mark.parametrize(
     ("encoding", "mark", "words"),
     [
-        ("utf-8", "", "Año 😀\u2028 Касса"),
+        ("utf-8", "", "Año 😀 Касса\u2028"),
         ("utf-8", "\ufeff", "Año"),
         ("utf-16-le", "\ufeff", "Касса 😀"),
         ("utf-16-be", "\ufeff", "Касса"),

@@ -116,6 +116,7 @@ def test_shapes(load, text, rows):
         ("a,A\n1,2\n", "two columns are named"),
         ("Mon,5\nTue,6\n", "heading or a value"),
         ("a,b\nmin,kg\n1,2\n", "line 2.*second header"),
+        ("Details,Values\nname,minutes\nann,2\nbob,3\ncy,4\n", "line 2.*second header"),
         ("a,b\n1,2\n\nc,d\n3,4\n", "line 4.*second header"),
         ("a,b\n1,2\n\nc,d,e\n3,4,5\n", "line 4.*second header"),
         ("a,b\nx,1\ny,2\nTotal,9\n", "line 4.*not the sum"),

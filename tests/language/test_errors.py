@@ -108,7 +108,7 @@ def test_in_a_block(blocks, words, hint):
         ("▶PROCEDURE p\nADVANCE 1", "CALL p", "never closed", "ENDPROCEDURE"),
         ("▶ADVANCE 1\nADVANCE 2", "", "no entity can reach", "GENERATE"),
         ("GENERATE 1,,,1\n▶ADVANCE 2", "", "nowhere to go", "TERMINATE"),
-        ("TABLE {NAME:t, EXPRESSION:▶AC1$}", "", "cannot be followed", "TIMER"),
+        ("PLOTTER {NAME:t, EXPRESSION:▶AC1$}", "", "cannot be followed", "INTERVAL"),
         ("▶note to self", "", "no statement called note", ""),
         ("START ▶0", "", "must be positive", ""),
         ('INCLUDE ▶"cell.gpp" {AS:left}', "CALL left.work", "outside the folders", ""),

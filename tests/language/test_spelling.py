@@ -1,7 +1,7 @@
 """A model as people save and type it gives the same result."""
 
 import pytest
-from support import script
+from support import refusal, script
 
 import sojourn
 
@@ -53,3 +53,20 @@ def test_as_typed(old, new):
 def test_names_may_hold_any_letters_and_be_keywords(name):
     blocks = f'SEIZE {name}\nASSIGN {name},R$({name},OCCUPIED)\nSAVEVALUE {name},"P${name}!"\nRELEASE {name.upper()}'
     assert script(blocks) == {name: "1!"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("5 - 1\n", "5 - 1 ; a note\vADVANCE 9\n", "U+000B"),
+        ("\n", "\u2028", "line separator"),
+        ("ADVANCE", "AD\xadVANCE", "soft hyphen"),
+        ("5 - 1", "5 \u200e- 1", "it is invisible"),
+        ("5 - 1", "5 — 1", "type a plain -"),
+        ("(2)", "（2）", "type a plain ("),
+        ('"niño ID$"', "«niño»", "double quotes"),
+        ("SEIZE", "SЕIZE", "Е here is a Cyrillic letter"),
+    ],
+)
+def test_what_cannot_be_seen_is_named(old, new, words):
+    assert words in refusal(MODEL.replace(old, new))

@@ -55,6 +55,13 @@ def _is_names(row: Row) -> bool:
     return not any(map(is_value, row.cells)) and any(map(_is_name, row.cells))
 
 
+def _recurs(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether some word of the row comes again in its column, as the words of records do."""
+    return any(
+        cell == under and _is_name(cell) for other in below for cell, under in zip(row.cells, other.cells, strict=False)
+    )
+
+
 def _is_prose(row: Row) -> bool:
     """Tell a title or a remark from what could as well be a heading or a record."""
     texts = [as_text(cell) for cell in _filled(row)]
@@ -126,8 +133,7 @@ def _refuse_doubtful_title(grid: Grid, top: list[Row], start: int) -> None:
         return
     full = [row for row in title if _is_names(row) and len(_filled(row)) >= _extent(header)]
     below = top[start + 1 :]
-    recurs = any(cell == other != "" for row in below for cell, other in zip(header.cells, row.cells, strict=False))
-    over_numbers = header.after_gap and _names_over_values(header, below) and not recurs
+    over_numbers = header.after_gap and _names_over_values(header, below) and not _recurs(header, below)
     if full and not over_numbers:
         raise grid.error(
             full[0],
@@ -193,10 +199,14 @@ def _refuse_second_header(grid: Grid, body: list[Row], may_have_units: bool) -> 
         row, below = body[index], body[index + 1 : index + _TITLE_ROWS]
         if not _is_names(row):
             continue
-        needed = 2 if index == 0 and all(cell != "" for cell in row.cells[: _extent(row)]) else 1
-        if _names_over_values(row, below) >= needed or (index and below and len(_filled(row)) == 1 < _extent(below[0])):
+        # One word over a value or two is as likely the first of a few settings.
+        needed = 2 if index == 0 and len(below) < 3 and all(cell != "" for cell in row.cells[: _extent(row)]) else 1
+        is_broken = any(is_broken_value(as_text(cell)) for cell in row.cells)
+        is_header = _names_over_values(row, below) >= needed and not is_broken and not _recurs(row, below)
+        if is_header or (index and below and len(_filled(row)) == 1 < _extent(below[0])):
             raise grid.error(
                 row,
                 f"{quoted(as_text(_filled(row)[0]))} seems to start a second header; "
-                "keep one table in a file or sheet, under a header of one row",
+                "keep one table in a file or sheet, under a header of one row"
+                + ("; if it is a record, say where the header is with HEADER" if index == 0 else ""),
             )

@@ -102,7 +102,7 @@ def bind(piece: Piece, context: Context, errors: list[Diagnostic]) -> Statement 
         problem, spec = Diagnostic(f"{apart.verb} is one word", span, f"write {apart.verb}"), apart
     elif start and spec is None:
         meant = nearest(start[1], [known.verb for known in STATEMENTS.values()])
-        problem = _unknown_statement(piece, start, meant)
+        problem = problem if piece.code[start.end(1) :].startswith("\xad") else _unknown_statement(piece, start, meant)
         spec = STATEMENTS.get(meant.upper())
     if problem is not None:
         errors.append(problem)
@@ -120,7 +120,7 @@ def bind(piece: Piece, context: Context, errors: list[Diagnostic]) -> Statement 
 
 
 def _unknown_statement(piece: Piece, start: re.Match[str], meant: str) -> Diagnostic:
-    hint = f"did you mean {meant}?" if meant else ""
+    hint = did_you_mean(start[1], [meant])
     if (start[2] or "").upper() in STATEMENTS:
         hint = f"GPSS-Plus has no labels: write {start[2].upper()} ... {{NAME:{start[1]}}}"
     span = Span(piece.span.source, piece.span.start, piece.span.start + len(start[1]))

@@ -51,7 +51,7 @@ def imply_facility(symbols: Symbols, statement: Statement, node: Node) -> None:
     )
     if (meant := nearest(full, declared)) and fold(meant).rstrip("0123456789") != fold(full).rstrip("0123456789"):
         message = f"{name} is not declared, so it is a new facility with capacity 1"
-        symbols.errors.append(Diagnostic(message, statement.span_of(node), f"did you mean {meant}?", "warning"))
+        symbols.errors.append(Diagnostic(message, statement.span_of(node), did_you_mean(full, [meant]), "warning"))
 
 
 def _computed_name(scope: Scope, node: Node) -> Expression:

@@ -30,7 +30,9 @@ _HINTS = {
     "&": "write && or AND",
     "|": "write || or OR",
     "$": "write X$name for a savevalue, or P$name for a parameter",
-    "‘": 'text goes in double quotes: "like this"',
+    "`": "a model has no ``` round it; text goes in double quotes",
+    **dict.fromkeys("‘’‚«»‹›″", 'text goes in double quotes: "like this"'),
+    **dict.fromkeys("\u2010\u2011\u2012—―", "type a plain - for a minus"),
 }
 
 
@@ -158,8 +160,8 @@ def _explained(error: UnexpectedInput, code: str) -> SyntaxFault:
     at = error.pos_in_stream or 0
     if isinstance(error, UnexpectedCharacters):
         character = code[at]
-        shown = character if character.isascii() and character.isprintable() else _character_name(character)
-        return SyntaxFault(f"{shown} is not expected here", _HINTS.get(character, ""), at, at + 1)
+        shown = character if character.isascii() and character.isprintable() else character_name(character)
+        return SyntaxFault(f"{shown} is not expected here", _HINTS.get(character) or _retyped(character), at, at + 1)
     if not isinstance(error, UnexpectedToken) or error.token.type == "$END":
         return SyntaxFault(
             "the statement ends too soon", "to go on to the next line, open a bracket", len(code) - 1, len(code)
@@ -179,5 +181,12 @@ def _explained(error: UnexpectedInput, code: str) -> SyntaxFault:
     return SyntaxFault(f"{shown[:40]} is not expected here", hint, at, at + len(shown))
 
 
-def _character_name(character: str) -> str:
+def character_name(character: str) -> str:
     return f"the character U+{ord(character):04X} ({unicodedata.name(character, 'no name').lower()})"
+
+
+def _retyped(character: str) -> str:
+    if unicodedata.category(character) == "Cf":
+        return "it is invisible: delete it, or type the line again"
+    plain = unicodedata.normalize("NFKC", character)
+    return f"type a plain {plain}" if plain.isascii() and plain != character else ""

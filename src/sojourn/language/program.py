@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import sojourn.language.statements  # noqa: F401  (fills the catalogue)
+from sojourn.collector import without_collections
 from sojourn.engine.conversion import from_python, to_python
 from sojourn.engine.values import fold, type_name
 from sojourn.errors import Diagnostic, Fault, ModelError, Source, Span, did_you_mean
@@ -30,6 +31,7 @@ class Program(Model):
 
     dialect = "plus"
 
+    @without_collections()
     def __init__(
         self,
         source: Source,

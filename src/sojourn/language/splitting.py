@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 from sojourn.errors import Diagnostic, Source, Span
 from sojourn.language import limits
+from sojourn.language.parser import character_name
 
 _LANDMARK = re.compile(
     r"""(?P<text>"(?:\\.|[^"\\\n])*"|[“„”][^“”"\n]*[”“"])"""
-    r"|(?P<comment>;[^\n]*|/\*.*?\*/)|(?P<unclosed>/\*)|(?P<opens>[(\[{])|(?P<closes>[)\]}])|(?P<newline>\n|\Z)",
+    # A word processor's line break would let a comment swallow the next statement. Its hyphen hides inside a word.
+    r"|(?P<hidden>[\v\x85\u2028\u2029](?=[ \t]*\S)|\xad)"
+    r"|(?P<comment>;[^\n\v\x85\u2028\u2029]*|/\*.*?\*/)|(?P<unclosed>/\*)|(?P<opens>[(\[{])|(?P<closes>[)\]}])|(?P<newline>\n|\Z)",
     re.DOTALL,
 )
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
@@ -70,6 +73,9 @@ def _scan(source: Source, position: int) -> tuple[int, list[tuple[int, int]], Di
                 return mark.end(), blanked, None
         elif kind == "unclosed":
             return len(text), blanked, Diagnostic("this comment is never closed", Span(source, at, at + 2), "add */")
+        elif kind == "hidden":
+            hint = "it is invisible: delete it" if mark[0] == "\xad" else "end the line with Enter in its place"
+            return wrong(at, f"{character_name(mark[0])} is not expected here", hint)
         elif kind == "opens":
             opened.append(at)
             if len(opened) > limits.BRACKET_DEPTH:

@@ -77,6 +77,20 @@ class Plain(Codec):
         return checked(data, count, *self.types)
 
 
+class Within(Plain):
+    """Numbers that the engine relies on to lie in a range."""
+
+    def __init__(self, cls: type, least: float, most: float) -> None:
+        super().__init__(cls)
+        self.least, self.most = least, most
+
+    def load(self, reader: Reader, data: Any, count: int) -> Column:
+        column = super().load(reader, data, count)
+        if not all(self.least <= number <= self.most for number in column):
+            raise ValueError("a number is out of its range")
+        return column
+
+
 class _Slot(Codec):
     """Where entities keep a parameter. The snapshot lists the parameters' names, so this survives edits."""
 

@@ -48,10 +48,12 @@ def as_damage(name: str) -> Iterator[None]:
         ArithmeticError,
         AssertionError,
         RecursionError,
+        Fault,
+        zlib.error,
     ) as error:
         raise damaged(name) from error
-    except (Fault, zlib.error) as error:
-        raise damaged(name) from error
+    except MemoryError:
+        raise ModelError.saying(f"the snapshot {name} is damaged, or needs more memory than there is") from None
 
 
 def _is_snapshot(start: bytes) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 
 from librt.vecs import vec
 
+from sojourn.collector import without_collections
 from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import fold, number_text
 from sojourn.engine.watching import Watcher
@@ -21,7 +22,6 @@ from sojourn.running.setup import Setup
 from sojourn.snapshots import file
 from sojourn.snapshots.codecs import checked
 from sojourn.snapshots.origin import ORIGINS, Origin, describe, plain_params, require_text
-from sojourn.snapshots.saving import without_collections
 from sojourn.snapshots.waking import Waking
 
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import gc
 import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from numbers import Real
 from os import PathLike
 from pathlib import Path
 
+from sojourn.collector import without_collections
 from sojourn.engine.block import Block
 from sojourn.engine.decimals import add
 from sojourn.engine.entity import Entity
@@ -25,18 +24,6 @@ from sojourn.snapshots.origin import origin_of
 from sojourn.snapshots.tables import Writer
 
 BUILT = ListOf(Row(TEXT, DictOf(TEXT, ListOf(VALUE)), Made(lambda: Entity(Block()), PARAMETERS)))
-
-
-@contextmanager
-def without_collections() -> Iterator[None]:
-    """The collector would go over a large run again and again, and find nothing."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def snapshot(run: Run, *, wall: float | None = None) -> bytes:

@@ -17,7 +17,7 @@ from sojourn.resources.plotter import Plotter
 from sojourn.resources.queuer import Queuer
 from sojourn.resources.state_machine import StateMachine
 from sojourn.resources.table import FollowingTable, Table
-from sojourn.snapshots.codecs import FLAG, NUMBER, NUMBERS, VECTOR, WHOLE, DictOf, Group, Ref, Row, filled
+from sojourn.snapshots.codecs import FLAG, NUMBER, NUMBERS, WHOLE, DictOf, Group, ListOf, Ref, Row, Within, filled
 from sojourn.snapshots.kinds.basics import RESOURCE, SUBJECT, TALLY, TIMES
 from sojourn.snapshots.schema import component, kind
 
@@ -37,7 +37,8 @@ def _hear(sim: Simulation, follower: Any) -> None:
         follower.hear(sim)
 
 
-_BUCKETS = Group(sketch._Buckets, per_e_fold=NUMBER, first=WHOLE, cells=VECTOR)
+_MEASURED = Within(float, -1e305, 1e305)
+_BUCKETS = Group(sketch._Buckets, per_e_fold=Within(float, 1, 1e12), first=WHOLE, cells=ListOf(_MEASURED, vec[float]))
 TABLE = Group(
     Table,
     SUBJECT,
@@ -45,7 +46,7 @@ TABLE = Group(
     sketch=Group(
         sketch.Sketch,
         exact=FLAG,
-        gathered=Row(NUMBERS, NUMBERS).via(
+        gathered=Row(ListOf(_MEASURED), ListOf(Within(float, 0, 1e305))).via(
             lambda sim, own: (own.values[: own.gathered], own.weights[: own.gathered]),
             _put_gathered,
             "values weights gathered",
@@ -63,7 +64,7 @@ TABLE = Group(
 component("table", TABLE, lambda table: list(table.edges))
 component(
     "following table",
-    Group(FollowingTable, TABLE, current=NUMBER, since=NUMBER),
+    Group(FollowingTable, TABLE, current=_MEASURED, since=_MEASURED),
     lambda table: list(table.edges),
     edited=_hear,
 )
@@ -75,7 +76,7 @@ component(
         SUBJECT,
         times=NUMBERS,
         values=NUMBERS,
-        stride=WHOLE,
+        stride=Within(int, 1, 2**62),
         count=WHOLE,
         tally=TALLY,
         last_time=NUMBER,
