@@ -276,10 +276,9 @@ def test_forecasts_share_a_past_and_have_independent_futures():
     runs = [model.run(until=125, replication=number) for number in range(200)]
     counts = [run.entities["arrived"] for run in runs]
     assert [run.savevalues["n"] - past for run in runs] == counts
-    # The next arrival has been drawn already, so the variance is that of a Poisson count over a little less than 25.
     mean = sum(counts) / 200
     assert mean == pytest.approx(25, abs=3)
-    assert sum((count - mean) ** 2 for count in counts) / 199 == pytest.approx(24, abs=9)
+    assert sum((count - mean) ** 2 for count in counts) / 199 == pytest.approx(25, abs=9)
     assert model.run(until=125, replication=7).data == runs[7].data
     doubled = model.run(until=125, replication=7, params={"rate": 2})
     assert doubled.savevalues["n"] - past == 2 * counts[7]

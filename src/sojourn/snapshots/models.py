@@ -9,10 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from librt.vecs import vec
-
 from sojourn.collector import without_collections
-from sojourn.engine.simulation import Simulation
 from sojourn.engine.values import fold, number_text
 from sojourn.engine.watching import Watcher
 from sojourn.errors import Diagnostic, ModelError
@@ -21,6 +18,7 @@ from sojourn.running.run import Run
 from sojourn.running.setup import Setup
 from sojourn.snapshots import file
 from sojourn.snapshots.codecs import checked
+from sojourn.snapshots.futures import Redrawing, branch
 from sojourn.snapshots.origin import ORIGINS, Origin, describe, plain_params, require_text
 from sojourn.snapshots.waking import Waking
 
@@ -89,9 +87,11 @@ class Resumed(Model):
             waking = Waking(setup, origin, self.saved, self.moves, self._forced(params))
             waking.lay()
             sim.streams.seed = self.saved["seed"]
-            if self._branches(seed, replication):
-                _branch(sim, seed, replication)
+            if branches := self._branches(seed, replication):
+                branch(sim, seed, replication)
             waking.adapt()
+            if branches:
+                Redrawing(sim, waking.initials).redraw()
         self.changes = waking.changes
         if setup.on_resume is not None:
             entity = sim.population.create(setup.on_resume, sim.now + self.catch_up, 0.0, True)
@@ -179,14 +179,6 @@ class Forecast(Resumed):
             run.warming, run.warmup = self.time > 0, self.time
         else:
             super()._measure(run, warmup)
-
-
-def _branch(sim: Simulation, seed: int, replication: int) -> None:
-    """What has been drawn and used stands. All that is drawn from now on is new."""
-    streams = sim.streams
-    streams.seed, streams.replication, streams.key = seed, replication, f"{seed} {replication} from {sim.now!r}"
-    for stream in streams.by_identity.values():
-        stream.batch, stream.position = vec[float](), 0
 
 
 def _unpacked(cls: type[Resumed], model: Callable[[], Model], *arguments: Any) -> Model:

@@ -18,7 +18,7 @@ from sojourn.resources.queuer import Queuer
 from sojourn.resources.storage import Storage
 from sojourn.running.setup import Setup
 from sojourn.snapshots.codecs import EARLY, LAST, LATE, USUAL, Gone, checked
-from sojourn.snapshots.kinds.flow import clear
+from sojourn.snapshots.kinds.flow import clear, follow_limits
 from sojourn.snapshots.origin import Origin, brief
 from sojourn.snapshots.outline import Line
 from sojourn.snapshots.placing import DROP, Placing, counted, send, shown
@@ -197,6 +197,7 @@ class Waking:
                 self._see_off(resource)
             if self.edited:
                 self._call("edited", survivors)
+                follow_limits(sim, survivors)
         sim.blame = None
 
     def _call(self, hook: str, parts: list[Component | Block]) -> None:

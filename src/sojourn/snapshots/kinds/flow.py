@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from collections import deque
+from collections.abc import Sequence
 from typing import Any
 
 from sojourn.blocks.arrivals import Firing, Generate, Pace, Rates, Timetable
@@ -47,9 +48,8 @@ def _put_progress(sim: Simulation, generator: Generate, saved: tuple[str, tuple[
     pace = _pace_of(generator)
     pattern, (step, step_end) = saved
     if pattern != _pattern(pace):
-        for _, event in sim.events.pending():
-            if isinstance(event, Firing) and event.block is generator:
-                sim.events.cancel(event)
+        if firing := firings(sim).get(generator):
+            sim.events.cancel(firing)
         _catch_up(sim, generator)
     elif isinstance(pace, Rates):
         pace.step, pace.step_end = step, step_end
@@ -79,13 +79,22 @@ def _catch_up(sim: Simulation, generator: Generate) -> None:
             generator.made = pace.position
 
 
-def _generator_edited(sim: Simulation, generator: Generate) -> None:
-    firings = [event for _, event in sim.events.pending() if isinstance(event, Firing) and event.block is generator]
-    if float(generator.made) >= generator.limit:
-        for firing in firings:
-            sim.events.cancel(firing)
-    elif not firings and not _is_over(_pace_of(generator)):
-        Firing(generator).schedule(sim, generator.pace.next_time(sim))
+def firings(sim: Simulation) -> dict[Generate, Firing]:
+    return {event.block: event for _, event in sim.events.pending() if isinstance(event, Firing)}
+
+
+def follow_limits(sim: Simulation, blocks: Sequence[object]) -> None:
+    """After an edit, stops the generators that are past their limit, and starts those that no longer are."""
+    pending = firings(sim)
+    for generator in blocks:
+        if not isinstance(generator, Generate):
+            continue
+        sim.blame = generator.span
+        if float(generator.made) >= generator.limit:
+            if generator in pending:
+                sim.events.cancel(pending[generator])
+        elif generator not in pending and not _is_over(_pace_of(generator)):
+            Firing(generator).schedule(sim, generator.pace.next_time(sim))
 
 
 def _is_over(pace: Pace) -> bool:
@@ -101,7 +110,6 @@ def _generator_joins(sim: Simulation, generator: Generate) -> None:
 block(
     "generator",
     Group(Generate, BLOCK, made=WHOLE),
-    edited=_generator_edited,
     joins=_generator_joins,
 )
 kind("firing", Group(Firing), lambda reader, generator: Firing(generator), {"block": Ref(Generate)})
