@@ -21,6 +21,7 @@ REPORT = """\
 
 def test_the_heading():
     assert run(SHOP).data["reports"][0]["text"].startswith(REPORT)
+    assert "with Sojourn's own random numbers (seed 7)\n" in run(SHOP, seed=7).data["reports"][0]["text"]
 
 
 @pytest.mark.parametrize(

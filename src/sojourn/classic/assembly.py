@@ -6,11 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from sojourn.classic import blocks, commands
 from sojourn.classic.commands import Command
+from sojourn.classic.conditions import condition
 from sojourn.classic.data_streams import DataStreams
 from sojourn.classic.kernel.integration import Integrator
 from sojourn.classic.kernel.moving import Generate
@@ -51,6 +53,7 @@ class Assembler:
         self.setup = Script(self.sim, self.world, self.integrator, streams)
         typed = re.search(r"(?i)(?<=[0-9,$])P[HFBL]\b", model.source.text) if model.is_h else None
         self.translator = Translator(self.sim, self.world, streams, typed[0].upper() if typed else "PH")
+        self.setup.condition_at = partial(condition, self.translator)
         self.labels: dict[str, int] = {}
         self.defined: set[tuple[str, Name | None]] = set()
         self.real_names: set[str] = set()

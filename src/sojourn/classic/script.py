@@ -14,6 +14,7 @@ from sojourn.engine.simulation import Simulation
 from sojourn.errors import Fault, ModelError, RunError
 from sojourn.results.result import Result
 from sojourn.running import endings
+from sojourn.running.model import DEFAULT_SEED
 from sojourn.running.run import Run
 from sojourn.running.setup import Setup
 
@@ -160,7 +161,10 @@ class ClassicRun(Run):
 
     def _report(self, figures: dict[str, Any]) -> dict[str, Any]:
         world = self.setup.world
-        text = standard_report(self.sim, world, f"{self.name}.{len(world.reports) + 1}")
+        title, streams = f"{self.name}.{len(world.reports) + 1}", self.sim.streams
+        if (streams.seed, streams.replication) != (DEFAULT_SEED, 0):
+            title += f", with Sojourn's own random numbers (seed {streams.seed})"
+        text = standard_report(self.sim, world, title)
         return {key: figures[key] for key in _KEPT_OF_A_REPORT} | {"text": text}
 
     def _keep_report(self) -> None:

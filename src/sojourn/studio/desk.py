@@ -12,6 +12,7 @@ from pathlib import Path
 from time import process_time
 from typing import Any, NamedTuple, TypeVar
 
+from sojourn.classic import syntax
 from sojourn.classic.model import ClassicModel
 from sojourn.editing import assist
 from sojourn.errors import Fault, ModelError, Span
@@ -121,8 +122,9 @@ class Desk:
             "example": self.launch.example,
             "seed": self.launch.seed,
             "panels": {name: panel.title for name, panel in all_panels().items()},
-            "blocks": [verb for verb, spec in STATEMENTS.items() if spec.is_block],
-            "commands": [verb for verb, spec in STATEMENTS.items() if not spec.is_block],
+            "blocks": [verb for verb, spec in STATEMENTS.items() if spec.is_block] + list(syntax.BLOCKS),
+            "commands": [verb for verb, spec in STATEMENTS.items() if not spec.is_block]
+            + [*syntax.DEFINITIONS, *syntax.COMMANDS],
             "functions": list(FUNCTIONS),
         }
 

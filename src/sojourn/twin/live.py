@@ -54,6 +54,8 @@ class Live:
     ) -> None:
         self.run = run
         self.sim = run.sim
+        if run.dialect == "classic":
+            raise ModelError.saying("a classic GPSS model has no unit of time and no bridges, so it cannot run live")
         self.pace = Pace(run.setup.unit, speed)
         self.behind = behind
         # Told of lag and of a recording that fails. These depend on the machine, so they stay out of the model's log.

@@ -5,7 +5,7 @@ import { element } from "widgets";
 
 const { Decoration, EditorView, RangeSet } = cm;
 const TOKENS = new RegExp([
-  /(?<comment>;.*|\/\*[^]*?(?:\*\/|$(?![^])))/, /(?<text>"(?:\\.|[^"\\\n])*"?|#[0-9a-fA-F]{3,8}\b)/,
+  /(?<comment>;.*|(?<![^\n])\*.*|\/\*[^]*?(?:\*\/|$(?![^])))/, /(?<text>"(?:\\.|[^"\\\n])*"?|#[0-9a-fA-F]{3,8}\b)/,
   /(?<form>[\p{L}_][\p{L}\d_]*\$[\p{L}\d_]*)/u, /(?<word>[\p{L}_][\p{L}\d_.]*)/u, /(?<number>\d+\.?\d*(?:[eE][-+]?\d+)?)/,
 ].map((part) => part.source).join("|"), "gu");
 const counts = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
@@ -48,7 +48,9 @@ function colouring(words) {
     if (kind !== "word") return kind;
     const word = match[0].toUpperCase(), end = match.index + match[0].length;
     if (/^\s*:/.test(text.slice(end, end + 4))) return "option";
-    const first = !text.slice(text.lastIndexOf("\n", match.index) + 1, match.index).trim();
+    // In classic GPSS a label may stand before the verb.
+    const before = text.slice(text.lastIndexOf("\n", match.index) + 1, match.index).trim().toUpperCase();
+    const first = /^[\p{L}\d_]*$/u.test(before) && !blocks.has(before) && !commands.has(before);
     return first && blocks.has(word) ? "block" : first && commands.has(word) ? "command" : functions.has(word) && (text[end] === "(" || word === "RANDOM") ? "function" : "";
   };
   const colour = (view) => {
