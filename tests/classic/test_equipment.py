@@ -38,6 +38,11 @@ def test_a_second_interrupt_is_pending_and_goes_before_the_preempted():
     assert rows(run(text, until=6), "FACILITY") == ["LATHE 2 0.833 2.500 1 2 1 1 0 0"]
 
 
+def test_an_interrupt_is_not_interrupted_even_if_its_victim_was_removed():
+    text = WORKER + "Away TERMINATE\n" + rush(4, 0, ",,Away,,RE") + rush(5, 0, label="Second")
+    assert times(text, "Second") == [7]
+
+
 def test_preemptions_by_priority_nest():
     seen = visits(WORKER + rush(4, 2, ",PR").replace("RETURN", "Back RETURN") + rush(5, 3, ",PR", "Second"))
     assert (seen["Second"], seen["Back"], seen["Done"]) == ([(5, 5)], [(10, 4)], [(17, 1)])

@@ -47,6 +47,19 @@ def test_which_blocks_let_the_others_go_first(block, order):
     assert run(ORDER.format(block)).savevalues["Order"] == order
 
 
+def test_a_block_that_nobody_reaches_does_not_change_the_order():
+    """A model without priorities keeps its current events chain in a quicker way."""
+    text = """
+    Room STORAGE 3 // GENERATE 2,,,,0 // SPLIT 2 // ENTER Room // BUFFER // TEST NE X$Turn,XN1 // SEIZE Desk
+    ADVANCE (DUniform(1,0,1)) // SAVEVALUE Turn+,1 // SAVEVALUE Order,((X$Order#31+XN1)@1000003) // RELEASE Desk
+    LEAVE Room // TERMINATE 1 // GENERATE 1 // SAVEVALUE Turn+,1 // TERMINATE // {} // START 50 // CLEAR // START 200
+    """
+    quick, general = (run(text.format(verb)).data["reports"] for verb in ("ADVANCE 1", "PRIORITY 1"))
+    assert [one["text"].replace("ADVANCE ", "PRIORITY") for one in quick] == [
+        one["text"].replace("ADVANCE ", "PRIORITY") for one in general
+    ]
+
+
 def test_one_that_lowers_its_priority_is_overtaken():
     assert run(ORDER.format("PRIORITY 1").replace(",,1,1", ",,1,1,5")).savevalues["Order"] == 21
 

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from sojourn.classic.model import ClassicModel
 
 _NEED_DEFINITIONS = ("storage", "table", "function", "variable", "bvariable", "matrix")
+_REORDERING = {"PRIORITY", "ALTER", "PREEMPT", "FUNAVAIL", "DISPLACE", "INTEGRATE"}
 _LANDMARKS = ("SEIZE", "RELEASE", "PREEMPT", "RETURN", "ENTER", "LEAVE", "QUEUE", "DEPART", "LINK")
 
 
@@ -148,6 +149,8 @@ class Assembler:
         if self.translator.counts_blocks or self.verbs & {"TRACE", "EXECUTE"}:
             for step in steps:
                 step.noted = True
+        has_priorities = any(isinstance(step, Generate) and step.priority.constant != 0 for step in steps)
+        self.world.is_first_come = not (self.world.is_h or has_priorities or self.verbs & _REORDERING)
         assigned = self.translator.assigned
         self.setup.user_variables += [name for name in self.world.names.values() if name in assigned]
         self.setup.can_move = bool(self.verbs & {"GENERATE", "INTEGRATE"})

@@ -156,7 +156,8 @@ def standard_report(sim: Simulation, world: World, title: str) -> str:
     lines += _section(" LABEL              LOC  BLOCK TYPE     ENTRY COUNT CURRENT COUNT RETRY", _blocks(sim, world))
     for kind, heading, rows in _SECTIONS:
         lines += _section(heading, (row for part in _parts(world, kind) for row in rows(sim, part)))
-    pending = [(time, event) for time, event in sim.events.pending() if isinstance(event, Entity)]
+    pending = [(sim.now, entity) for entity in sim.woken()]
+    pending += [(time, event) for time, event in sim.events.pending() if isinstance(event, Entity)]
     current = [(transaction_of(entity).marked, entity) for time, entity in pending if time == sim.now]
     future = [(time, entity) for time, entity in pending if time > sim.now]
     lines += _section(f"CEC XN   PRI          M1      {_CHAIN_COLUMNS}", _transactions(sim, world, current))

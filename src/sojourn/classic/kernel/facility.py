@@ -79,6 +79,8 @@ class Facility(Equipment):
     def __init__(self, world: World, name: str, since: float) -> None:
         super().__init__(world, name, "facility", since, 1.0)
         self.owner: Transaction | None = None
+        # Whether the owner took it from another by PREEMPT, or waited to.
+        self.was_taken = False
         self.pending: Final = parts.Pending(name, "facility", since)
         self.interrupted: list[Transaction] = []
         # Those that FUNAVAIL let go on contending while it is unavailable.
@@ -97,6 +99,7 @@ class Facility(Equipment):
 
     def disown(self, sim: Simulation, owner: Transaction) -> None:
         self.owner = None
+        self.was_taken = False
         self.occupied.set(sim.events.now, 0.0)
         owner.entity.set_held(self, 0.0)
         sim.tell("give", owner.entity, self, 1.0)
@@ -158,7 +161,8 @@ class Facility(Equipment):
 
     def let_in(self, sim: Simulation, transaction: Transaction) -> None:
         self.queue.count_wait(sim.events.now - transaction.since)
-        self.world.admit(sim, self if transaction.resource is self else self.pending, transaction)
+        self.was_taken = transaction.resource is not self
+        self.world.admit(sim, self.pending if self.was_taken else self, transaction)
         self.take(sim, transaction)
 
     def _heir(self) -> Transaction | None:
@@ -174,15 +178,19 @@ class Facility(Equipment):
             return self.interrupted[-1]
         return None if self.queue.head is None else cast(Transaction, self.queue.head)
 
+    def is_preempted(self) -> bool:
+        return self.was_taken or len(self.interrupted) > 0
+
     def waiting(self, line: Resource) -> list[Transaction]:
         return [cast(Transaction, request) for request in line.queue.requests()]
 
     def attribute(self, sim: Simulation, which: i64) -> float:
-        return float(len(self.interrupted) > 0) if which == parts.INTERRUPTED else super().attribute(sim, which)
+        return float(self.is_preempted()) if which == parts.INTERRUPTED else super().attribute(sim, which)
 
     def clear(self, sim: Simulation) -> None:
         super().clear(sim)
         self.owner = None
+        self.was_taken = False
         self.continuing.clear()
 
 

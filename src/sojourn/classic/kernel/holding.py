@@ -90,7 +90,7 @@ class Preempt(Step):
             return not facility.locked
         if owner.entity is entity:
             raise Fault(f"the transaction preempts facility {facility.name}, which it owns itself")
-        return entity.priority > owner.entity.priority if self.by_priority else not facility.interrupted
+        return entity.priority > owner.entity.priority if self.by_priority else not facility.is_preempted()
 
     def refuse(self, sim: Simulation, entity: Entity) -> None:
         facility = cast(Facility, self.facility.last)
@@ -105,6 +105,7 @@ class Preempt(Step):
         if owner is not None:
             facility.interrupt(sim, owner, self.fate.slot(sim, entity))
             self.fate.befall_preempted(sim, entity, facility, owner)
+            facility.was_taken = True
         facility.queue.served += 1
         facility.take(sim, transaction_of(entity))
 

@@ -68,16 +68,8 @@ class Step(Block):
             transaction_of(entity).destination = target
             sim.events.insert_ahead(sim.events.now, entity)
             return None
-        if target.guarded:
-            sim.blame = target.span
-            if not target.admits(sim, entity):
-                transaction = transaction_of(entity)
-                transaction.destination = target
-                transaction.was_refused = True
-                target.refuse(sim, entity)
-                sim.blame = None
-                return None
-            sim.blame = None
+        if target.guarded and not _asks(sim, entity, target):
+            return None
         self.pass_on(sim, entity, target)
         return target
 
@@ -125,6 +117,21 @@ class Step(Block):
     def successors(self) -> list[Block]:
         found: list[Block] = [place.step for place in self.exits if place.step is not None]
         return found + super().successors() if self.falls_through else found
+
+
+def _asks(sim: Simulation, entity: Entity, target: Step) -> bool:
+    """Whether the block admits the transaction. If not, it now waits."""
+    try:
+        if target.admits(sim, entity):
+            return True
+        transaction = transaction_of(entity)
+        transaction.destination = target
+        transaction.was_refused = True
+        target.refuse(sim, entity)
+    except Fault:
+        sim.blame = sim.blame or target.span
+        raise
+    return False
 
 
 @final

@@ -62,6 +62,8 @@ class World(Component):
         self.clock: Final = Subject("clock")
         # Whether a transaction of higher priority than the moving one is ready.
         self.overtaken = False
+        # Whether nothing in the model can reorder the current events chain, whose front may then bypass the heap.
+        self.is_first_come = False
         # While a block that may refuse is being tried: what it has read.
         self.reading = False
         self.read: list[Subject] = []
@@ -167,6 +169,9 @@ class World(Component):
 
     def make_ready(self, sim: Simulation, entity: Entity) -> None:
         """Puts it on the current events chain, behind its equals."""
+        if self.is_first_come and not sim.events.is_more_due():
+            sim.wake(entity)
+            return
         sim.events.insert(sim.events.now, entity)
         if entity.priority > sim.active.priority:
             self.reconsider()

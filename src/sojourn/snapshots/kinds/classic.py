@@ -136,6 +136,7 @@ _part(
         Facility,
         _EQUIPMENT,
         owner=Ref(Transaction, optional=True),
+        was_taken=FLAG,
         interrupted=ListOf(TRANSACTION),
         continuing=_MEMBERS,
     ),
