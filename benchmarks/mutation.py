@@ -12,12 +12,12 @@ from sojourn.errors import RunError, Span
 from sojourn.examples import all_examples, find_example
 from sojourn.language.binding import Statement
 from sojourn.language.program import Program
-from sojourn.language.syntax import Comparison, Node, walk
+from sojourn.language.syntax import Comparison, Node, ObjectLiteral, walk
 from sojourn.loading import read_program
 
 DROPPED = ("RELEASE", "LEAVE", "DEPART", "EXIT", "WAKE", "WAITCHECK", "UNLOCK", "STOCKIN")
 OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
-TIMES = ("interval", "time", "PATIENCE", "AFTER", "REPAIR")
+RATES = ("interval", "time", "PATIENCE", "AFTER", "REPAIR", "VELOCITY")
 CLAIMS = ("ASSERT", "INVARIANT", "EXPECT")
 STRUCTURAL, LOGICAL = ("drop", "swap"), ("flip", "rate")
 MEANS = ("text", "claims", "runs", "")
@@ -26,7 +26,7 @@ ROWS = {
     "Swap two `SEIZE`s or `ENTER`s": ("swap",),
     "**Structural**": STRUCTURAL,
     "Flip a comparison": ("flip",),
-    "Double or halve a rate: of arrival, service, giving up, failure or repair": ("rate",),
+    "Double or halve a rate: of arrival, service, giving up, failure, repair, a vehicle, a belt or a state": ("rate",),
     "**Logical**": LOGICAL,
     "Double or halve a walk: an `ADVANCE` with `TO` whose time reads no `INITIAL`": ("walk",),
     "Logical, if walks are counted": (*LOGICAL, "walk"),
@@ -50,6 +50,12 @@ def _flips(statement: Statement, written: Node) -> Iterator[Mutant]:
             yield Mutant("flip", ((statement.span_of(node), f"{left} {OPPOSITES[node.operators[0]]} {right}"),))
 
 
+def _rates(field: str, node: Node) -> tuple[Node, ...]:
+    if field == "RATES" and isinstance(node, ObjectLiteral):
+        return node.arguments
+    return (node,) if field in RATES else ()
+
+
 def mutants(program: Program) -> Iterator[Mutant]:
     """Every one, not a sample. A file that is included several times is changed once, for all."""
     statements = list({str(one.span): one for one in program.statements if one.spec.verb not in CLAIMS}.values())
@@ -61,8 +67,8 @@ def mutants(program: Program) -> Iterator[Mutant]:
         for field, node in statement.written():
             if field.name != "EQUATIONS":
                 yield from _flips(statement, node)
-            if field.name in TIMES:
-                span = statement.span_of(node)
+            for rate in _rates(field.name, node):
+                span = statement.span_of(rate)
                 kind = "walk" if "TO" in statement.nodes and "X$" not in span.text else "rate"
                 yield from (Mutant(kind, ((span, f"({span.text}) * {factor}"),)) for factor in (2, 0.5))
 

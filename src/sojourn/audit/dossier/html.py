@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from sojourn.audit.dossier import diagram
 from sojourn.audit.dossier.network import Network, Tree
-from sojourn.audit.dossier.pages import dossier_page, tally, where, wording
+from sojourn.audit.dossier.pages import at_line, dossier_page, tally, where, wording
 from sojourn.results.html import Page
 from sojourn.results.layout import figure_text
 
@@ -22,8 +22,8 @@ class _Html:
         environment = Environment(
             loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
-        environment.filters |= {"where": partial(where, data), "wording": wording, "figure": figure_text}
-        environment.filters["tally"] = partial(tally, data)
+        environment.filters |= {one.__name__: partial(one, data) for one in (where, at_line, tally)}
+        environment.filters |= {"wording": wording, "figure": figure_text}
         self.macros: Any = environment.get_template("parts.html.jinja").make_module({"data": data})
 
     def findings(self, findings: Sequence[Tree]) -> Markup:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sojourn.audit.dossier.network import Network, Tree
-from sojourn.audit.dossier.pages import dossier_page, tally, where, wording
+from sojourn.audit.dossier.pages import at_line, dossier_page, tally, where, wording
 from sojourn.errors import printable
 from sojourn.results.html import Notice, Part, Tile
 from sojourn.results.layout import Grid, figure_text
@@ -54,7 +54,7 @@ class _Markdown:
 
     def _finding(self, finding: Tree) -> Iterator[str]:
         yield f"### {finding['severity'].capitalize()} `{finding['code']}`: {_inert(finding['message'])}"
-        lines = [f"Line {_inert(where(self.data, finding))}: {_code(finding['source'])}"] if finding["line"] else []
+        lines = [f"At {_inert(at_line(self.data, finding))}: {_code(finding['source'])}"] if finding["line"] else []
         lines += map(_inert, finding["notes"])
         failure = finding["failure"]
         lines += [f"To watch it: {_code(failure['command'])}"] if failure else []

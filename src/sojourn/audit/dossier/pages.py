@@ -47,6 +47,11 @@ def where(data: Tree, place: Tree) -> str:
     return str(line) if file == PurePath(data["model"]).name else f"{file}:{line}"
 
 
+def at_line(data: Tree, place: Tree) -> str:
+    file, _, line = where(data, place).rpartition(":")
+    return f"line {line} of {file}" if file else f"line {line}"
+
+
 def wording(claim: Tree) -> str:
     """Of a claim or a story."""
     return f"{claim['context']}: {claim['text']}" if claim["context"] else str(claim["text"])

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rich.console import Console
 
 from sojourn.audit.dossier.network import Tree
-from sojourn.audit.dossier.pages import basis, conclusion, theory_grids, where, wording
+from sojourn.audit.dossier.pages import at_line, basis, conclusion, theory_grids, wording
 from sojourn.audit.findings import Finding
 from sojourn.results.layout import ROWS_SHOWN
 from sojourn.results.terminal import plain, print_grid
@@ -30,7 +30,7 @@ def print_audit(console: Console, data: Tree, findings: Sequence[Finding]) -> No
     for claim in data["claims"][:ROWS_SHOWN]:
         status = plain(f"{claim['status']:<{width}} ", _STYLES.get(claim["status"], "yellow"))
         console.print(status, plain(wording(claim)), soft_wrap=True)
-        grounds = f"{'':{width}}  {claim['verb']}, line {where(data, claim)}: {claim['grounds']}"
+        grounds = f"{'':{width}}  {claim['verb']}, {at_line(data, claim)}: {claim['grounds']}"
         console.print(plain(grounds, "dim"), soft_wrap=True)
     for grid in theory_grids(data):
         print_grid(console, grid)
