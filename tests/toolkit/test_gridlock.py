@@ -72,6 +72,23 @@ def test_a_parent_waits_for_a_child_that_needs_what_it_holds():
     assert run(text % ("hook", "hook"), until=5).stop == "until"
 
 
+def test_a_carrier_waits_for_what_its_rider_holds():
+    text = """
+        RESTROOM {NAME:stop}
+        GENERATE 0,0,0,1
+          SEIZE ramp
+          REST stop
+          RELEASE ramp
+        ENDGENERATE
+        GENERATE 0,0,1,1
+          PICKUP stop
+          SEIZE ramp
+          DROPOFF
+          RELEASE ramp
+        ENDGENERATE"""
+    assert "deadlock: 2 entities" in str(failure(text))
+
+
 def random_plant(chance):
     text = ""
     for belt in "uv":

@@ -64,12 +64,14 @@ def deadlocked(sim: Simulation) -> list[Entity]:
 
 
 def _blockers(sim: Simulation) -> dict[Entity, list[Entity]]:
-    """Who waits for other entities themselves, and not for what they hold: on a belt, or for their end."""
+    """Who waits for other entities themselves, and not for what they hold: on a belt, as riders, or for their end."""
     resources = {one: None for one in sim.components.values() if isinstance(one, Resource)}
     for entity in sim.population.made():
         if entity.extras is not None:
             for ending in entity.extras.endings:
                 resources[ending] = None
+            if entity.extras.load is not None:
+                resources[entity.extras.load] = None
     found: dict[Entity, list[Entity]] = {}
     for resource in resources:
         found.update(resource.held_up(sim))

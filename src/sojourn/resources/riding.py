@@ -89,6 +89,16 @@ class Load(Resource):
         sim.tell("alight", request.entity, rides.origin, float(self.carrier_id))
         rides.origin.announce(sim)
 
+    def held_up(self, sim: Simulation) -> dict[Entity, list[Entity]]:
+        """Of this load and the carrier's earlier ones."""
+        found: dict[Entity, list[Entity]] = {}
+        load: Resource | None = None if self.carrier.pending else self
+        while isinstance(load, Load):
+            for request in load.queue.requests():
+                found[request.entity] = [self.carrier]
+            load = load.earlier
+        return found
+
     def let_off(self, sim: Simulation, request: Request) -> Entity:
         rides = cast(Seat, request).rides
         rides.finished += 1

@@ -31,6 +31,12 @@ def check_for_deadlock(sim: Simulation) -> None:
         raise _about(f"deadlock: {who}", hint, stuck)
 
 
+def explain_crowd(sim: Simulation) -> None:
+    """A run that waits for a count never ends once it is deadlocked, so it fills up."""
+    if len(sim.population.made()) >= limits.LIVE_ENTITIES:
+        check_for_deadlock(sim)
+
+
 def ran_out(sim: Simulation, start: float) -> Fault:
     done = number_text(start - sim.terminations_left)
     waiting = sim.population.alive()

@@ -113,6 +113,7 @@ class Run:
             reached = sim.advance(steps, limit)
         except Fault as fault:
             if self.rescue is None or not self.rescue(fault):
+                endings.explain_crowd(sim)
                 raise
             return False
         if not reached:
