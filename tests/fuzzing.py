@@ -172,7 +172,8 @@ def try_data(seed, folder):
         path.write_bytes(_workbook(draw) if path.suffix == ".xlsx" else _old_workbook(draw))
     try:
         read_data(path, header=None if path.suffix == ".json" else draw.choice([None] * 6 + [0, 1, 3]))
-        sojourn.parse(f'INITIAL data,LOAD("{path.name}")', folder=folder).run(until=1).to_json().encode()
+        model = sojourn.parse(f'INITIAL data,LOAD("{path.name}")\nGENERATE 1\nTERMINATE', folder=folder)
+        model.run(until=1).to_json().encode()
     except (FileError, sojourn.ModelError):
         return False
     return True

@@ -60,9 +60,10 @@ class Translator:
         return Formula(term, label, self.scope.statement.span_of(node))
 
     def _check(self, node: Node) -> None:
-        """Finds the faults that any expression can have."""
+        """Finds the faults that any expression can have, unless an earlier assembly has found that there are none."""
         self.scope.has_entity = self.has_entity
-        self.scope.expression(node)
+        if not self.scope.assembler.program.is_sound:
+            self.scope.expression(node)
 
     def _input(self, node: Node) -> Term:
         if isinstance(node, syntax.Number):

@@ -60,6 +60,7 @@ class Program(Model):
         self.symbols = collect(self.statements, reader.contexts, data, [] if reader.gave_up else self.diagnostics)
         self.value_errors: list[Diagnostic] = []
         self._endless_agent: Span | None = None
+        self.is_sound = False
         identify(self.statements)
         if not reader.gave_up:
             trial = self._assembled(DEFAULT_SEED, 0, {})
@@ -68,6 +69,7 @@ class Program(Model):
                 self.diagnostics += unread_outcomes(self.statements, trial.sim)
                 self._endless_agent = endless_agent(trial.sim, self.verbs)
             self.value_errors = trial.value_errors
+            self.is_sound = not (self.errors or self.value_errors)
             # A file of procedures is a sound library, though it cannot be run by itself.
             if not (self.errors or self.value_errors or trial.setup.can_move or self.symbols.procedures):
                 self.diagnostics.append(self._nothing_happens())
