@@ -56,6 +56,7 @@ def test_a_tiny_level_is_crossed_on_time():
         ("STATES:{h:1}, RATES:{h:(1 - exp(X$h))}", 0),
         ("STATES:{h:1}, RATES:{h:((0.3 - X$h) - 0.1 - 0.2)}", 0),
         ("STATES:{h:1}, RATES:{h:(-X$h)}", 0),
+        ("STATES:{h:1, g:3}, RATES:{h:(1e4*(X$g - X$h) - 7*X$h), g:(1 - exp(X$g))}", 0),
         ("STATES:{h:4}, RATES:{h:(-X$q)}, UNKNOWNS:{q:1}, EQUATIONS:[X$q*abs(X$q) == X$h]", 0),
     ],
 )

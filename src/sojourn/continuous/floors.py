@@ -71,14 +71,22 @@ class Floors:
         """To be called after a step, if it began with some variable below its floor."""
         step, stretch = self.step, self.stretch
         floors = step.equations.floors
-        measured = False
+        sinking: list[int] = []
         for at in range(step.equations.states):
-            size = math.fabs(step.values[at])
-            if size < floors[at] and floors[at] > _LOWEST and self._moves_in_proportion(at):
-                if not (measured or self._measure(stretch.start)):
-                    return
-                measured = True
-                floors[at] = min(floors[at], max(0.01 * size, _LOWEST, self._noise(at, stretch.start, stretch.length)))
+            if _LOWEST < floors[at] > math.fabs(step.values[at]) and self._moves_in_proportion(at):
+                sinking.append(at)
+        if not sinking or not self._evaluate(stretch.start):
+            return
+        before = [floors[one] for one in sinking]
+        # The first round shows which are held up by their own rounding, and so jitter. The second heeds that.
+        for with_jitter in (False, True):
+            self.rounding.measure(with_jitter)
+            for position, one in enumerate(sinking):
+                size = math.fabs(step.values[one])
+                # Not the present step alone, which may be short because of the noise.
+                length = max(stretch.length, 0.1 * size / math.fabs(step.rates[one]))
+                wanted = max(max(0.01 * size, _LOWEST), self._noise(one, stretch.start, length))
+                floors[one] = min(before[position], wanted)
 
     def _moves_in_proportion(self, at: i64) -> bool:
         """Whether the step showed the state to have a size of its own, as it has in an exponential decay.
@@ -104,20 +112,20 @@ class Floors:
             return
         if size < 0.01 * floor:
             floors[worst] = max(floor, min(self.shared, 10.0 * floor))
-        measured = length > 1e4 * resolution(time) and self._measure(time)
+        measured = length > 1e4 * resolution(time) and self._evaluate(time)
+        if measured:
+            self.rounding.measure(True)
         for at in range(step.equations.states):
             wanted = min(self._noise(at, time, length), _HIGHEST_EXCUSED) if measured else self.shared
             floors[at] = max(floors[at], wanted)
 
-    def _measure(self, time: float) -> bool:
+    def _evaluate(self, time: float) -> bool:
         step = self.step
         equations = step.equations
         trouble = equations.trouble
         equations.guess(step.values)
         defined = equations.rates(time, step.values, self.scratch)
         equations.trouble = trouble
-        if defined:
-            self.rounding.measure()
         return defined
 
     def _noise(self, at: i64, time: float, length: float) -> float:

@@ -24,14 +24,18 @@ class Rounding:
     def of_rate(self, at: i64) -> float:
         return self.errors[self.equations.results[at]]
 
-    def measure(self) -> None:
-        """At the point where the rates were last evaluated."""
+    def measure(self, with_jitter: bool) -> None:
+        """At the point where the rates were last evaluated. A state that rests at 0 jitters within its tolerance."""
         equations = self.equations
         tape = equations.tape
         if len(self.errors) != len(tape.registers):
             self.errors = zeros(len(tape.registers))
         for register in range(FIRST_VARIABLE + equations.size):
             self.errors[register] = _LAST_DIGIT * math.fabs(tape.registers[register])
+        for at in range(equations.states if with_jitter else 0):
+            size = math.fabs(tape.registers[FIRST_VARIABLE + at])
+            if size < 0.01 * equations.floors[at]:
+                self.errors[FIRST_VARIABLE + at] += min(size, equations.tolerance * equations.floors[at])
         if equations.newton is not None:
             self._measure_unknowns()
         tape.run(equations.program)
