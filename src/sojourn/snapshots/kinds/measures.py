@@ -53,7 +53,7 @@ TABLE = Group(
         ),
         positive=_BUCKETS,
         negative=_BUCKETS,
-        zeros=NUMBER,
+        zeros=_MEASURED,
     ),
     count=WHOLE,
     binned=filled("binned"),
