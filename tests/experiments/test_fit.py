@@ -180,3 +180,11 @@ def test_a_column_of_text_is_a_choice():
 def test_refused_options(data, options, words):
     with pytest.raises(sojourn.ModelError, match=words):
         sojourn.fit(data, **options)
+
+
+def test_a_doubtful_header_is_settled_with_the_option_that_the_message_names(tmp_path):
+    path = tmp_path / "times.csv"
+    path.write_text("Service\nminutes\n" + "".join(f"{2 + at * 0.37:.2f}\n" for at in range(20)))
+    with pytest.raises(sojourn.ModelError, match="--header 1 or --header 2"):
+        sojourn.fit(path)
+    assert "minutes" in str(sojourn.fit(path, header=2))

@@ -35,7 +35,7 @@ def find_table(grid: Grid, header_line: int | None) -> tuple[Row | None, list[Ro
     if not one_column:
         body = [row for row in body if not all(map(is_missing, row.cells))]
     body = _without_notes(grid, body, one_column)
-    _refuse_second_header(grid, body, header_line is None)
+    _refuse_second_header(grid, header, body, header_line is None)
     return header, body
 
 
@@ -192,7 +192,7 @@ def _without_notes(grid: Grid, body: list[Row], one_column: bool) -> list[Row]:
     return body[:end]
 
 
-def _refuse_second_header(grid: Grid, body: list[Row], may_have_units: bool) -> None:
+def _refuse_second_header(grid: Grid, header: Row | None, body: list[Row], may_have_units: bool) -> None:
     """Refuse a row of units under the header, and a second table under the first."""
     starts = [index for index, (above, row) in enumerate(pairwise(body), 1) if row.after_gap and not above.after_gap]
     for index in [0] * may_have_units + starts[:_TITLE_ROWS] if body else []:
@@ -208,5 +208,5 @@ def _refuse_second_header(grid: Grid, body: list[Row], may_have_units: bool) -> 
                 row,
                 f"{quoted(as_text(_filled(row)[0]))} seems to start a second header; "
                 "keep one table in a file or sheet, under a header of one row"
-                + ("; if it is a record, say where the header is with HEADER" if index == 0 else ""),
+                + (f", or load with {{HEADER:{header.line}}} if it is a record" if header and index == 0 else ""),
             )

@@ -25,6 +25,7 @@ def fit(
     unit: Annotated[str, typer.Option(metavar="NAME", help="The model's unit, which times are read in.")] = "minutes",
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
     decimal: Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark, if it does not show.")] = None,
+    header: Annotated[int | None, typer.Option(metavar="LINE", help="Where the header is; 0 for none.")] = None,
     as_json: options.AsJson = False,
     csv: studies.Csv = None,
     report: options.Report = None,
@@ -32,6 +33,15 @@ def fit(
     """Find a distribution or rates of arrival in observed data, and print them for a model."""
     studies.check_outputs([csv, report], data)
     found = sojourn.fit(
-        data, column, by=by, gaps=gaps, period=period, cycle=cycle, unit=unit, sheet=sheet, decimal=decimal
+        data,
+        column,
+        by=by,
+        gaps=gaps,
+        period=period,
+        cycle=cycle,
+        unit=unit,
+        sheet=sheet,
+        decimal=decimal,
+        header=header,
     )
     studies.present(found, as_json, csv, report)

@@ -62,15 +62,17 @@ def seconds_in(cell: object, *, local: bool = False) -> float | None:
 
 
 class Columns:
-    def __init__(self, data: Any, sheet: str | None, decimal: str | None) -> None:
+    def __init__(self, data: Any, sheet: str | None, decimal: str | None, header: int | None) -> None:
         self.source = str(data) if isinstance(data, str | PathLike) else "the data"
         if isinstance(data, str | PathLike):
             try:
-                data = read_data(Path(data), sheet=sheet, decimal=decimal)
+                data = read_data(Path(data), sheet=sheet, decimal=decimal, header=header)
             except FileError as error:
                 # The messages name LOAD's options.
                 message = re.sub(
-                    r'\{(DECIMAL|SHEET):("[^"]*")\}', lambda found: f"--{found[1].lower()} {found[2]}", str(error)
+                    r'\{(DECIMAL|SHEET|HEADER):("[^"]*"|\d+)\}',
+                    lambda found: f"--{found[1].lower()} {found[2]}",
+                    str(error),
                 )
                 raise ModelError.saying(message) from None
         self.all = [Column(self.source, name, cells) for name, cells in _cells_by_name(data, self.source).items()]

@@ -23,6 +23,7 @@ def fit(
     unit: str = "minutes",
     sheet: str | None = None,
     decimal: str | None = None,
+    header: int | None = None,
 ) -> Fit | Groups | Rates:
     """Finds a distribution for observed values: a file, a data frame, or a sequence of numbers.
 
@@ -35,7 +36,7 @@ def fit(
         raise ModelError.saying(
             "--by, --gaps and --period do not go together", "fit the arrivals, and then the classes"
         )
-    columns = Columns(data, sheet, decimal)
+    columns = Columns(data, sheet, decimal, header)
     classes = None if by is None else columns.named(by)
     chosen = columns.only(gaps or period is not None, classes) if column is None else columns.named(column)
     count = len(chosen.filled) - gaps

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from librt.vecs import vec
@@ -17,7 +18,7 @@ from sojourn.resources.plotter import Plotter
 from sojourn.resources.queuer import Queuer
 from sojourn.resources.state_machine import StateMachine
 from sojourn.resources.table import FollowingTable, Table
-from sojourn.snapshots.codecs import FLAG, NUMBER, NUMBERS, WHOLE, DictOf, Group, ListOf, Ref, Row, Within, filled
+from sojourn.snapshots.codecs import FLAG, NUMBER, WHOLE, DictOf, Group, ListOf, Ref, Row, Within, filled
 from sojourn.snapshots.kinds.basics import RESOURCE, SUBJECT, TALLY, TIMES
 from sojourn.snapshots.schema import component, kind
 
@@ -37,6 +38,7 @@ def _hear(sim: Simulation, follower: Any) -> None:
         follower.hear(sim)
 
 
+_FINITE = Within(float, -sys.float_info.max, sys.float_info.max)
 _MEASURED = Within(float, -1e305, 1e305)
 _BUCKETS = Group(sketch._Buckets, per_e_fold=Within(float, 1, 1e12), first=WHOLE, cells=ListOf(_MEASURED, vec[float]))
 TABLE = Group(
@@ -74,8 +76,8 @@ component(
     Group(
         Plotter,
         SUBJECT,
-        times=NUMBERS,
-        values=NUMBERS,
+        times=ListOf(_FINITE),
+        values=ListOf(_FINITE),
         stride=Within(int, 1, 2**62),
         count=WHOLE,
         tally=TALLY,
