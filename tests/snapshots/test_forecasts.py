@@ -23,7 +23,7 @@ WORK = "GENERATE 0,0,0,1\nSEIZE press\nADVANCE 1e6\nRELEASE press\nTERMINATE\n"
 
 def times(text, at=5):
     model = sojourn.parse(text)
-    runs = (model.start(seed=seed) for seed in range(1, 50))
+    runs = (model.start(seed=seed, until=5000) for seed in range(1, 50))
     run = next(run for run in runs if run.complete(to=at) or not (run.stop or run.result().savevalues["when"]))
     futures = Forecast(model, snapshot(run), "saved", {})
     return [futures.run(until=5000, replication=number).savevalues["when"] for number in range(FUTURES)]
