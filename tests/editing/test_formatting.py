@@ -202,3 +202,9 @@ def test_files_that_cannot_be_formatted_are_left_and_the_rest_are_done(tmp_path)
 
 def test_standard_input():
     assert command("fmt", "-", input=UNTIDY).stdout == TIDY
+
+
+def test_the_examples_are_tidy():
+    paths = sorted(ROOT.glob("src/sojourn/examples/**/*.gpp"))
+    assert len(paths) > 10
+    assert [path.name for path in paths if formatted(text := path.read_text("utf-8")) != text] == []
