@@ -15,6 +15,8 @@ from sojourn.files.text import read_text
 _DELIMITERS = ",;\t|"
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
+# The detector takes a time that grows as the square of a cell's length.
+_LONG_CELL = re.compile(rf"[^\n{_DELIMITERS}]{{100,}}")
 _SAMPLE_LINES = 60
 _SAMPLE_LETTERS = 20_000
 # Text never holds this, so that splitting at it gives one column.
@@ -68,7 +70,7 @@ def _delimiter(path: Path, text: str, decimal: str | None) -> str:
     if candidates:
         from clevercsv import Detector  # Takes 0.2 s, so only when there is a choice to make.
 
-        dialect = Detector().detect(sample, delimiters=candidates)
+        dialect = Detector().detect(_LONG_CELL.sub("x", sample), delimiters=candidates)
         return str(dialect.delimiter if dialect and dialect.delimiter else max(candidates, key=sample.count))
     words = [line.split() for line in lines]
     if len(words[-1]) > 1 and all(map(is_numeral, words[-1])) and len(words[0]) > 1:
