@@ -47,6 +47,16 @@ def test_replications_differ_and_agree_with_the_load():
     assert use["mean"] == pytest.approx(4 / 5, abs=0.025)
 
 
+def test_no_replication_uses_the_streams_of_gpss_world():
+    plain, first, second = (
+        json.loads(output(f"run twice.gps --json {option}"))["time"]
+        for option in ("", "--replication 0", "--replication 1")
+    )
+    study = json.loads(output("run twice.gps --replications 2 --workers 1 --json"))
+    assert plain != first
+    assert study["summary"]["time"]["mean"] == pytest.approx((first + second) / 2)
+
+
 def test_an_experiment_varies_an_equ():
     printed = output("experiment twice.gps --vary Cut=0,50 --replications 2 --workers 1")
     rows = {line.split()[0]: line for line in reversed(printed.splitlines()) if line.startswith("Cut=")}

@@ -76,6 +76,10 @@ class ClassicModel(Model):
     def definition(self) -> object:
         return self.dialect, self.is_h, self.source.text, str(self.folder)
 
+    def in_a_study(self, replication: int) -> int:
+        """Number 0 would draw from GPSS World's streams, whose correlation would bias the study."""
+        return replication or 2**31
+
     def files(self) -> dict[str, str]:
         return self.access.files()
 

@@ -50,6 +50,10 @@ class Model(ABC):
         """The `file_digest` of each file that the model has included or loaded so far, by its path."""
         return {}
 
+    def in_a_study(self, replication: int) -> int:
+        """The number under which a study's replication is run."""
+        return replication
+
     def start(
         self,
         *,

@@ -85,7 +85,8 @@ def run(
         studies.conclude(found, as_json, csv, report, runs_csv)
         claims.judge_replications(found)
         return
-    chosen = twin.settings(seed=seed, until=until, warmup=cut, start=start, params=params, replication=replication or 0)
+    number = 0 if replication is None else opened.in_a_study(replication)
+    chosen = twin.settings(seed=seed, until=until, warmup=cut, start=start, params=params, replication=number)
     opened = kept.for_a_run(opened, twin, forecast=replication is not None)
     running = opened.start(**chosen)
     kept.announce()

@@ -36,7 +36,7 @@ class Plan(NamedTuple):
             warmup=self.warmup,
             start=self.start,
             params=self.params,
-            replication=number,
+            replication=model.in_a_study(number),
         )
         run.require_an_end()
         return run
