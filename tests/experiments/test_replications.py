@@ -1,5 +1,6 @@
 import json
 import math
+import re
 
 import numpy as np
 import pytest
@@ -117,7 +118,7 @@ def test_periods_fold_into_a_cycle():
     found = sojourn.replicate(sojourn.parse(RUSH), 10, until=120, period=10, cycle=30, workers=1)
     assert [(one.start, one.end) for one in found.periods] == [(0, 10), (10, 20), (20, 30)]
     assert [one["seen"].mean for one in found.periods] == pytest.approx([10, 50, 0], abs=3)
-    assert found.periods[2]["inverse"].n == 0
+    assert found.periods[2]["mean_of_periods.inverse"].n == 0
     assert found["seen"].mean == pytest.approx(4 * sum(one["seen"].mean for one in found.periods))
 
 
@@ -184,6 +185,51 @@ def test_a_mean_by_hour_of_the_day_is_over_all_its_entities():
     assert second["desk.mean_wait"].n == 0
 
 
+def test_a_cycle_pools_what_it_can_and_names_the_rest():
+    # The first day has one stay of 2, and the second has stays of 2, 4, 6 and 8.
+    model = sojourn.parse("""
+        TABLE {NAME:stay}
+        TABLE {NAME:line, EXPRESSION:R$(desk,QUEUE)}
+        COUNTER {NAME:late}
+        OUTPUT quick,R$(stay,BELOW,3)
+        GENERATE {ROWS:[{at:1}, {at:21}, {at:21}, {at:21}, {at:21}], TIME:at}
+          USE desk,2
+          TABULATE stay,M1$
+          SAVEVALUE.inc late,M1$ > 3
+        ENDGENERATE
+    """)
+    found = sojourn.replicate(model, 2, until=40, period=10, cycle=20, figures=["quick", "late/stay.count"], workers=1)
+    pooled = {"stay.median": 4, "stay.p95": 8, "stay.std": 6.8**0.5, "stay.max": 8, "stay.count": 2.5}
+    # The queue is 3, 2 and 1 long for 2 minutes each, of 20.
+    pooled |= {"line.p75": 1, "line.std": 1.04**0.5, "desk.max_wait": 6, "desk.max_queue": 3}
+    first = found.periods[0]
+    assert {name: first[name].mean for name in pooled} == pytest.approx(pooled)
+    assert (first["quick"].n, first["mean_of_periods.quick"].mean) == (0, (1 + 1 / 4) / 2)
+    assert re.search(r"mean_of_periods.quick +late/stay.count\W+0 to 10 +0.625 +0.6\b", str(found))
+
+
+def test_a_cycle_pools_utilisation_over_the_capacity_that_there_was():
+    # One of 1 is busy for 5 minutes on the first day, and one of 4 on the second.
+    model = sojourn.parse("""
+        FACILITY {NAME:desk}
+        GENERATE 10,0,,2
+          USE desk,5
+        ENDGENERATE
+        GENERATE {ROWS:[{at:20}], TIME:at}
+          CAPACITY desk,4
+        ENDGENERATE
+    """)
+    (period,) = sojourn.replicate(model, 2, until=30, warmup=10, period=10, cycle=10, workers=1).periods
+    assert period["desk.utilization"].mean == pytest.approx(10 / 50)
+
+
+def test_pooled_quantiles_of_long_periods_are_those_of_the_whole_run():
+    model = sojourn.parse("TABLE {NAME:t}\nGENERATE 1\nTABULATE t,EXPONENTIAL(AC1$)\nENDGENERATE")
+    found = sojourn.replicate(model, 2, until=9000, period=3000, cycle=3000, workers=1)
+    for name in ("t.p05", "t.median", "t.p99", "t.std"):
+        assert found.periods[0][name].mean == pytest.approx(found[name].mean, rel=0.008)
+
+
 def test_continuous_states_are_reported_and_have_short_names():
     model = sojourn.parse("DYNAMIC {NAME:tank, STATES:{level:0}, RATES:{level:2}}")
     found = sojourn.replicate(model, 2, until=10, workers=1)
@@ -207,4 +253,4 @@ def test_an_output_of_an_empty_period_is_left_out_and_not_taken_for_0(figure, va
         ENDGENERATE
     """)
     (period,) = sojourn.replicate(model, 2, until=40, period=10, cycle=10, workers=1).periods
-    assert [period[name].mean for name in ("first", "second", "jobs")] == [value + 10, value + 10, 0.25]
+    assert [period[f"mean_of_periods.{name}"].mean for name in ("first", "second", "jobs")] == [value + 10] * 2 + [0.25]

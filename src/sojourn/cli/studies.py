@@ -36,7 +36,7 @@ Precision = Annotated[str | None, option("1%|0.05", "Add replications until the 
 MaxReplications = Annotated[int, option("N", "Give up on the precision after this many.")]
 Batches = Annotated[int | None, option("N", "Take the intervals from this many batches of one long run.")]
 Period = Annotated[float | None, option("T", "Also give the figures of each period of this length.")]
-Cycle = Annotated[float | None, option("T", "Average the periods that are this far apart, such as a day.")]
+Cycle = Annotated[float | None, option("T", "Pool the periods that are this far apart, such as a day.")]
 Figures = Annotated[
     list[str] | None, option("EXPRESSION", "A figure to report on, such as desk.mean_wait. Repeatable.", "--figure")
 ]

@@ -131,7 +131,7 @@ def replicate(
     """Runs a model many times, on all cores, and estimates every figure with a 95% interval.
 
     `precision`, such as "1%" or 0.05, adds replications until the intervals of `figures` are that narrow. `batches`
-    cuts one long run into so many instead. `period` adds the figures of each period, and `cycle` averages the periods
+    cuts one long run into so many instead. `period` adds the figures of each period, and `cycle` pools the periods
     that are that far apart. `warmup="auto"` finds the warm-up. Failed replications are listed in `failures`.
     """
     wanted = None if precision is None else Precision(precision)

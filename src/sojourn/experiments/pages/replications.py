@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sojourn.experiments.formula import Formula
 from sojourn.experiments.pages.common import counted, grid, interval_text, study_page
-from sojourn.experiments.sample import is_of_a_state
+from sojourn.experiments.runs.cycles import UNPOOLED
+from sojourn.experiments.sample import Columns, dotted, is_of_a_state
 from sojourn.results.html import Notice, Page, Part, Section, Tile, charts
 
 if TYPE_CHECKING:
-    from sojourn.experiments.formula import Formula
     from sojourn.experiments.replications import Replications
 
 _HEADINGS = {
@@ -99,12 +100,22 @@ def _figures(found: Replications) -> Iterator[Part]:
             yield grid(title, ["Name", "Mean"], [[columns.names[at], _cell(found, at)] for at in shown])
 
 
+def _unpooled(name: str, columns: Columns) -> Formula | None:
+    """What stands in for a figure that cannot be pooled over cycles."""
+    at = columns.find(name)
+    trail = None if at is None else (UNPOOLED, *columns.trails[at][1:])
+    return Formula.of_figure(dotted(trail)) if trail and trail in columns.index else None
+
+
 def _periods(found: Replications) -> Iterator[Part]:
     if not found.periods:
         return
+    shown = found.figures[: len(found.asked) or _PERIOD_FIGURES]
+    columns = found.periods[0].columns
+    unpooled = [name for figure in shown for name in figure.names if _unpooled(name, columns)]
     by_figure = {
         figure.text: [figure.estimate(period, found.known) for period in found.periods]
-        for figure in found.figures[: len(found.asked) or _PERIOD_FIGURES]
+        for figure in (_unpooled(one.text, columns) or one for one in shown)
     }
     rows = [
         [
@@ -114,6 +125,11 @@ def _periods(found: Replications) -> Iterator[Part]:
         for at, period in enumerate(found.periods)
     ]
     yield grid("By period", ["Time", *by_figure], rows)
+    if unpooled:
+        yield (
+            f"{', '.join(dict.fromkeys(unpooled))} cannot be pooled over the cycles. In a {UNPOOLED}, a quiet period "
+            "counts as much as a busy one. A formula of counts is pooled: --figure late/served."
+        )
     middles = [(period.start + period.end) / 2 for period in found.periods]
     for text, own in by_figure.items():
         line = charts.Line(

@@ -5,16 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sojourn.engine.decimals import add
 from sojourn.errors import ModelError
 from sojourn.experiments import limits
-from sojourn.experiments.analysis.intervals import means
+from sojourn.experiments.runs.cycles import Cycles
 from sojourn.experiments.sample import Collector, Floats, Sample
-from sojourn.resources.table import FollowingTable
 from sojourn.running.outputs import output_values
 from sojourn.running.run import Run
 
@@ -25,7 +24,7 @@ _SLIVER = 1e-6
 
 
 class Periods(NamedTuple):
-    """Period k lasts from `origin + k * length` for `length`. With a `cycle`, those so many apart are averaged."""
+    """Period k lasts from `origin + k * length` for `length`. With a `cycle`, those so many apart are pooled."""
 
     length: float
     origin: float = 0.0
@@ -33,6 +32,9 @@ class Periods(NamedTuple):
 
     def start_of(self, period: int) -> float:
         return add(self.origin, add(0.0, self.length * period))
+
+    def is_whole(self, duration: float | Floats) -> Any:
+        return duration > self.length * (1 - _SLIVER)
 
 
 def periods_of(period: float | None, cycle: float | None) -> Periods:
@@ -61,10 +63,11 @@ def activity(sample: Sample) -> Floats:
 
 
 def by_period(run: Run, number: int, periods: Periods, between_slices: BetweenSlices) -> Sample:
-    """A row for each period."""
+    """A row for each period, or with a cycle for each of its periods."""
     collector = Collector()
     # An OUTPUT that divides by a count has no value in an empty period, and that must not fail the run at its end.
     outputs, run.setup.outputs = run.setup.outputs, []
+    cycles = Cycles(run.sim, {output.variable.name for output in outputs})
     if run.warmup:
         run.complete(between_slices, run.warmup)
     first = period = math.floor((run.warmup - periods.origin) / periods.length + _SLIVER)
@@ -77,43 +80,20 @@ def by_period(run: Run, number: int, periods: Periods, between_slices: BetweenSl
         figures = run.result(details=False).data
         del figures["blocks"]
         figures["savevalues"] |= output_values(run.sim, outputs, final=False)
-        figures["period"] = {"number": period, "from": began, "to": run.sim.now, "run_activity": 0}
+        place = period % periods.cycle if periods.cycle else period
+        figures["period"] = {"number": place, "from": began, "to": run.sim.now, "run_activity": 0}
         collector.add(number, figures)
+        # Part of a period would lower the counts.
+        if periods.cycle and periods.is_whole(run.sim.now - began):
+            cycles.note(place)
         if run.stop is None:
             run.sim.reset_statistics()
         period += 1
     sample = collector.sample()
     sample.at("period", "run_activity")[:] = activity(sample).sum()
-    return sample if periods.cycle is None else _folded(sample, periods, periods.cycle, _counted_in(sample, run))
-
-
-def _counted_in(sample: Sample, run: Run) -> dict[int, int]:
-    """For each column that is a mean over entities, the column that counts them."""
-    index, found = sample.columns.index, {}
-    over_time = {one.name for one in run.sim.components.values() if isinstance(one, FollowingTable)}
-    for (*owner, figure), at in index.items():
-        if figure in ("mean_wait", "share_waited"):
-            counts = [index.get((*owner, key)) for key in ("departures", "entries")]
-        else:
-            counts = [index.get((*owner, "count"))] if figure == "mean" and over_time.isdisjoint(owner) else []
-        if owner and owner[0] != "savevalues" and (known := [one for one in counts if one is not None]):
-            found[at] = known[0]
-    return found
-
-
-def _folded(sample: Sample, periods: Periods, cycle: int, counted_in: dict[int, int]) -> Sample:
-    """Averages the same period of each cycle. Part of a period would lower the counts, so it is left out."""
-    whole = sample.rows(sample.at("period", "to") - sample.at("period", "from") > periods.length * (1 - _SLIVER))
-    places = whole.at("period", "number") % cycle
-    found = np.unique(places)
-    values = np.empty((len(found), whole.values.shape[1]))
-    where = [whole.columns.index["period", key] for key in ("number", "from", "to")]
-    for row, place in zip(values, found, strict=True):
-        own = whole.values[places == place]
-        row[:] = means(own)
-        # A busy day has both more waits and longer ones, so the mean of each day's mean would be too low.
-        weights = own[:, list(counted_in.values())]
-        with np.errstate(invalid="ignore"):
-            row[list(counted_in)] = np.nansum(own[:, list(counted_in)] * weights, axis=0) / np.nansum(weights, axis=0)
-        row[where] = place, periods.start_of(int(place)), periods.start_of(int(place) + 1)
-    return Sample(whole.numbers[: len(found)], whole.columns, values)
+    if periods.cycle is None:
+        return sample
+    pooled = cycles.pooled(sample.rows(periods.is_whole(sample.at("period", "to") - sample.at("period", "from"))))
+    for key, offset in (("from", 0), ("to", 1)):
+        pooled.at("period", key)[:] = [periods.start_of(round(one) + offset) for one in pooled.at("period", "number")]
+    return pooled
