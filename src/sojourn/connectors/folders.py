@@ -70,7 +70,7 @@ class FolderConnector(Connector):
         try:
             rows = _read_lines(path) if path.suffix.lower() in _LINES else read_data(path)
         except FileError as error:
-            raise Refused(str(error).replace(str(path), target)) from None
+            raise Refused(error.plain.replace(str(path), target)) from None
         if not isinstance(rows, list):
             return rows
         wanted = {(key.casefold(), value) for key, value in where.items()}

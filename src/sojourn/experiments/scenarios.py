@@ -191,7 +191,7 @@ def _rows(table: Any) -> Any:
         try:
             table = read_data(Path(table))
         except FileError as error:
-            raise ModelError.saying(str(error)) from None
+            raise ModelError.saying(error.plain) from None
     if hasattr(table, "columns"):
         return table.to_dict("records")
     if isinstance(table, Mapping) and all(isinstance(row, Mapping) for row in table.values()):

@@ -80,7 +80,9 @@ class Column:
             return "."
         point, comma = (as_text(self.numerals.readings[mark][doubtful[0]]) for mark in ".,")
         raise CellError(
-            doubtful[0], f'is ambiguous; load with {{DECIMAL:"."}} to read {point}, or {{DECIMAL:","}} to read {comma}'
+            doubtful[0],
+            "is ambiguous; write it with no mark for thousands, or with a 0 after its decimals",
+            f', or load with {{DECIMAL:"."}} to read {point}, or {{DECIMAL:","}} to read {comma}',
         )
 
 

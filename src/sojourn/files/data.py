@@ -18,11 +18,11 @@ def read_data(path: Path, *, sheet: str | None = None, decimal: str | None = Non
     if suffix not in (".json", *_TEXT_TABLES, *_WORKBOOKS):
         raise FileError(f"{path}: not a known kind of data file; save it as .csv, .xlsx or .json")
     if decimal not in (None, ".", ","):
-        raise FileError(f'{path}: {quoted(str(decimal))} is not a decimal mark; use {{DECIMAL:"."}} or {{DECIMAL:","}}')
+        raise FileError(f"{path}: {quoted(str(decimal))} is not a decimal mark", '; use {DECIMAL:"."} or {DECIMAL:","}')
     if header is not None and suffix == ".json":
-        raise FileError(f"{path}: only a table has a header; leave out HEADER")
+        raise FileError(f"{path}: only a table has a header", "; leave out HEADER")
     if sheet is not None and suffix not in _WORKBOOKS:
-        raise FileError(f"{path}: only a workbook has sheets; leave out SHEET")
+        raise FileError(f"{path}: only a workbook has sheets", "; leave out SHEET")
 
     # Each reader is imported on demand, so that a model pays only for the formats that it loads.
     if suffix == ".json":

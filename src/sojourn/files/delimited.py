@@ -97,7 +97,7 @@ def _is_one_column_of_numbers(path: Path, lines: list[str], decimal: str | None)
         return "," not in heading or decimal == "," or (len(with_comma) < len(numbers) and ", " in heading)
     if decimal is None:
         raise FileError(
-            f"{path}: {quoted(with_comma[0])} may be one number or two columns; "
-            'add a header line, or load it with {DECIMAL:","}'
+            f"{path}: {quoted(with_comma[0])} may be one number or two columns; add a header line",
+            ', or load it with {DECIMAL:","}',
         )
     return decimal == ","

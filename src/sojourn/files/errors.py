@@ -4,11 +4,19 @@ _LONGEST_QUOTE = 40
 
 
 class FileError(Exception):
-    """A file cannot be read. The message is one line that names the file, the cause and the fix."""
+    """A file cannot be read. The message is one line that names the file, the cause and the fix.
 
-    def __init__(self, message: str) -> None:
-        # Names and cells may come from a stranger: keep their line breaks and escape codes off the terminal.
-        super().__init__("".join(letter if letter.isprintable() else " " for letter in message))
+    It ends with `options`, which is all that it says of LOAD's options. A reader without those shows only `plain`.
+    """
+
+    def __init__(self, plain: str, options: str = "") -> None:
+        self.plain, self.options = _printable(plain), _printable(options)
+        super().__init__(self.plain + self.options)
+
+
+def _printable(text: str) -> str:
+    """Names and cells may come from a stranger: keep their line breaks and escape codes off the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def quoted(text: str) -> str:

@@ -30,13 +30,14 @@ class Grid:
     delimiter: str = ""
     row_word: str = "line"
 
-    def error(self, row: Row, message: str) -> FileError:
-        return FileError(f"{self.source}, {self.row_word} {row.line}: {message}")
+    def error(self, row: Row, message: str, options: str = "") -> FileError:
+        return FileError(f"{self.source}, {self.row_word} {row.line}: {message}", options)
 
 
 class CellError(Exception):
     """A value cannot be read. The table adds where it stands."""
 
-    def __init__(self, cell: str, problem: str) -> None:
+    def __init__(self, cell: str, problem: str, options: str = "") -> None:
+        self.options = options
         super().__init__(f"{quoted(cell)} {problem}")
         self.cell = cell

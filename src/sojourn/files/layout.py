@@ -16,7 +16,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 def find_table(grid: Grid, header_line: int | None) -> tuple[Row | None, list[Row]]:
     """Return the header, if there is one, and the rows of data. A `header_line` of 0 says that there is none."""
     if header_line and all(row.line != header_line for row in grid.rows):
-        raise FileError(f"{grid.source}: HEADER is {header_line}, but that {grid.row_word} is empty")
+        raise FileError(f"{grid.source}: ", f"HEADER is {header_line}, but that {grid.row_word} is empty")
     rows = _without_comments([row for row in grid.rows if row.line >= (header_line or 0)], header_line)
     if not rows:
         raise FileError(f"{grid.source}: there is no table in it; add a header and a row for each record")
@@ -138,7 +138,8 @@ def _refuse_doubtful_title(grid: Grid, top: list[Row], start: int) -> None:
         raise grid.error(
             full[0],
             f"{quoted(as_text(_filled(full[0])[0]))} may be a title or the header; delete it if it is a title, "
-            f"or load with {{HEADER:{full[0].line}}} or {{HEADER:{header.line}}} to say where the header is",
+            "or else move a row with numbers to just below it",
+            f", or load with {{HEADER:{full[0].line}}} or {{HEADER:{header.line}}} to say where the header is",
         )
 
 
@@ -166,8 +167,8 @@ def _is_header(grid: Grid, row: Row, below: list[Row]) -> bool:
         return True
     raise grid.error(
         row,
-        f"{quoted(values[0])} may be a heading or a value; start the table with a row of names that are not numbers, "
-        f"or load with {{HEADER:{row.line}}}, or {{HEADER:0}} if there is no header",
+        f"{quoted(values[0])} may be a heading or a value; start the table with a row of names that are not numbers",
+        f", or load with {{HEADER:{row.line}}}, or {{HEADER:0}} if there is no header",
     )
 
 
@@ -208,5 +209,6 @@ def _refuse_second_header(grid: Grid, header: Row | None, body: list[Row], may_h
                 row,
                 f"{quoted(as_text(_filled(row)[0]))} seems to start a second header; "
                 "keep one table in a file or sheet, under a header of one row"
-                + (f", or load with {{HEADER:{header.line}}} if it is a record" if header and index == 0 else ""),
+                + ("; if it is a record, move it to the end" if header and index == 0 else ""),
+                f", or load with {{HEADER:{header.line}}}" if header and index == 0 else "",
             )

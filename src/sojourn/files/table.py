@@ -24,7 +24,9 @@ def records(grid: Grid, decimal: str | None, header_line: int | None) -> list[di
         try:
             values.append(column.values(decimal, marks, grid.delimiter))
         except CellError as error:
-            raise grid.error(body[column.cells.index(error.cell)], f"in column {quoted(name)}, {error}") from None
+            raise grid.error(
+                body[column.cells.index(error.cell)], f"in column {quoted(name)}, {error}", error.options
+            ) from None
     totals = totals_among(grid, body, values)
     result = [
         dict(zip(columns, row, strict=True)) for at, row in enumerate(zip(*values, strict=True)) if at not in totals

@@ -68,7 +68,7 @@ def _named(path: Path, book: CalamineWorkbook, wanted: str) -> CalamineSheet:
         if name.strip().casefold() == wanted.strip().casefold():
             return _load(path, book, name)
     names = ", ".join(map(quoted, book.sheet_names))
-    raise FileError(f"{path}: no sheet is named {quoted(wanted)}; give SHEET one of {names}")
+    raise FileError(f"{path}: no sheet is named {quoted(wanted)}", f"; give SHEET one of {names}")
 
 
 def _only_table(path: Path, book: CalamineWorkbook) -> CalamineSheet:
@@ -76,10 +76,15 @@ def _only_table(path: Path, book: CalamineWorkbook) -> CalamineSheet:
     filled = [sheet for name in visible if (sheet := _load(path, book, name)).height]
     tables = [sheet for sheet in filled if not _is_notes(sheet)] or filled
     if not tables:
-        raise FileError(f"{path}: no visible sheet holds data; fill one in, or name a hidden one with SHEET")
+        raise FileError(
+            f"{path}: no visible sheet holds data; fill one in or unhide it", ", or name a hidden one with SHEET"
+        )
     if len(tables) > 1:
         names = ", ".join(quoted(sheet.name) for sheet in tables)
-        raise FileError(f'{path}: several sheets hold data ({names}); choose one, as in {{SHEET:"{tables[0].name}"}}')
+        raise FileError(
+            f"{path}: several sheets hold data ({names}); hide all but one",
+            f', or choose one with {{SHEET:"{tables[0].name}"}}',
+        )
     return tables[0]
 
 

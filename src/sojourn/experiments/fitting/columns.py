@@ -61,6 +61,14 @@ def seconds_in(cell: object, *, local: bool = False) -> float | None:
     return float(cell.total_seconds()) if hasattr(cell, "total_seconds") else seconds_of(str(cell), local=local)
 
 
+def _as_flags(text: str) -> str:
+    """LOAD's options, as the command line has them. What stands in quotes is the user's."""
+    text = re.sub(r'\{(DECIMAL|SHEET|HEADER):("[^"]*"|\d+)\}', r"\1 \2", text)
+    return re.sub(
+        r'"[^"]*"|(DECIMAL|SHEET|HEADER)', lambda found: f"--{found[1].lower()}" if found[1] else found[0], text
+    )
+
+
 class Columns:
     def __init__(self, data: Any, sheet: str | None, decimal: str | None, header: int | None) -> None:
         self.source = str(data) if isinstance(data, str | PathLike) else "the data"
@@ -68,13 +76,7 @@ class Columns:
             try:
                 data = read_data(Path(data), sheet=sheet, decimal=decimal, header=header)
             except FileError as error:
-                # The messages name LOAD's options.
-                message = re.sub(
-                    r'\{(DECIMAL|SHEET|HEADER):("[^"]*"|\d+)\}',
-                    lambda found: f"--{found[1].lower()} {found[2]}",
-                    str(error),
-                )
-                raise ModelError.saying(message) from None
+                raise ModelError.saying(error.plain + _as_flags(error.options)) from None
         self.all = [Column(self.source, name, cells) for name, cells in _cells_by_name(data, self.source).items()]
         self._listed = ", ".join(quoted(column.name) for column in self.all[:20])
 
