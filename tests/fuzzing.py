@@ -207,6 +207,6 @@ def try_snapshot(seed):
     data = gzip.compress(text if draw.random() < 0.9 else garbled(text, draw, [*BYTES, b"[", b"9"]), 1)
     try:
         run = Resumed(model, data if draw.random() < 0.97 else garbled(data, draw, BYTES), "saved", {}).start()
+        return _short_run(run)
     except sojourn.ModelError:
         return False
-    return _short_run(run)

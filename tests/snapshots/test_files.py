@@ -216,3 +216,23 @@ def test_fifty_kills_never_lose_the_last_good_snapshot(tmp_path):
             latest = sojourn.resume(model, path).time
     assert during_a_save >= 5
     assert sojourn.resume(model, path).run(until=latest + 100).data == model.run(until=latest + 100).data
+
+
+@pytest.mark.parametrize(
+    ("written", "forged"),
+    [
+        ('1],{"all":3}]}', '1],{"all":4}]}'),
+        ('"born":[3.0,', '"born":[NaN,'),
+    ],
+    ids=["in the run", "in its figures"],
+)
+def test_damage_that_shows_only_later_gets_a_message(tmp_path, written, forged):
+    model, path = tmp_path / "loop.gpp", tmp_path / "run.snapshot"
+    model.write_text("TABLE {NAME:t}\nGENERATE 1\nFOREACH x,[1,2,3]\nADVANCE 5\nENDFOREACH\nTABULATE t,M1$\nTERMINATE")
+    call("run", model, "--until", 17, "--save", path)
+    path.write_bytes(gzip.compress(gzip.decompress(path.read_bytes()).replace(written.encode(), forged.encode())))
+    with pytest.raises(sojourn.ModelError, match="snapshot seems to be damaged"):
+        sojourn.resume(sojourn.load(model), path).run(until=30)
+    done = call("run", model, "--until", 30, "--resume", path)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "seems to be damaged" in done.stderr

@@ -21,6 +21,17 @@ _OPENING = b'{"format":"sojourn snapshot","version":'
 VERSION = 1
 LARGEST = 2_000_000_000
 _GZIP = b"\x1f\x8b"
+SIGNS_OF_DAMAGE = (
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    ArithmeticError,
+    AssertionError,
+    RecursionError,
+    Fault,
+    zlib.error,
+)
 
 
 def encode(content: dict[str, Any]) -> bytes:
@@ -40,17 +51,7 @@ def as_damage(name: str) -> Iterator[None]:
     """What goes wrong inside is due to data that no run can have written."""
     try:
         yield
-    except (
-        LookupError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        ArithmeticError,
-        AssertionError,
-        RecursionError,
-        Fault,
-        zlib.error,
-    ) as error:
+    except SIGNS_OF_DAMAGE as error:
         raise damaged(name) from error
     except MemoryError:
         raise ModelError.saying(f"the snapshot {name} is damaged, or needs more memory than there is") from None

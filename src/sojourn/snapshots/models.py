@@ -21,6 +21,7 @@ from sojourn.snapshots.codecs import checked
 from sojourn.snapshots.futures import Redrawing, branch
 from sojourn.snapshots.origin import ORIGINS, Origin, describe, plain_params, require_text
 from sojourn.snapshots.waking import Waking
+from sojourn.snapshots.wary import wary
 
 
 class Resumed(Model):
@@ -31,7 +32,8 @@ class Resumed(Model):
 
     def __init__(self, model: Model, data: bytes, source: str, moves: Mapping[Any, int | str] = {}) -> None:
         self.model = require_text(model)
-        self.name, self.dialect, self.run_type = model.name, model.dialect, model.run_type
+        self.name, self.dialect = model.name, model.dialect
+        self.run_type = partial(wary(model.run_type), source)
         self.data, self.source = data, source
         self.moves = {str(old).strip(): str(new).strip() for old, new in moves.items()}
         self.changes: list[str] = []
