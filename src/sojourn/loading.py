@@ -68,12 +68,13 @@ def read_model(
     data: Mapping[str, object] | None = None,
     allow: Sequence[AnyPath] = (),
     dialect: str | None = None,
+    unsaved: Mapping[Path, str] = {},
 ) -> Program | ClassicModel:
     """The model in whichever dialect it is, whether or not it has errors."""
     source = _source(text, name)
     dialect = choose_dialect(source, Path(name).suffix, dialect, STATEMENTS)
     if dialect == "plus":
-        return read_program(text, name, path, folder, functions, data, allow)
+        return read_program(text, name, path, folder, functions, data, allow, unsaved)
     if functions or data:
         hint = "write a PLUS procedure, or give values for its EQU names as params"
         raise ModelError.saying(f"{name} is classic GPSS, which takes no Python functions or data", hint)

@@ -104,7 +104,7 @@ def where(found):
 
 
 def test_errors_come_and_go_as_you_type(editor, main):
-    editor.type(main, '; a\u2028b\x0c\r\nGENERATE 1\r\nPRINT CONCAT("😀😀",X$nope)\r\nTERMINATE\r\n')
+    editor.type(main, '; a\x0cb\u2028\r\nGENERATE 1\r\nPRINT CONCAT("😀😀",X$nope)\r\nTERMINATE\r\n')
     [problem] = editor.problems(main)
     assert (where(problem), problem["severity"]) == ((2, 22, 2, 26), 1)
     assert "nothing in the model sets the savevalue nope" in problem["message"]
@@ -182,3 +182,22 @@ def test_the_audits_findings_come_and_go_as_you_type(editor, main):
     assert "desk is taken here and never given back [never-released]" in problem["message"]
     editor.type(main, "GENERATE 10\nSEIZE desk\nRELEASE desk\nTERMINATE\n")
     assert editor.problems(main) == []
+
+
+def test_classic_gpss_has_its_errors_shown_and_is_never_formatted(editor, tmp_path):
+    uri = (tmp_path / "barber.gps").as_uri()
+    editor.type(uri, "* A shop\n   GENERATE 18,6\n   TRANSFER ,Nowhere\n   SIEZE Joe\n   TERMINATE 1\n")
+    [problem] = [one for one in editor.problems(uri) if one["severity"] == 1 and where(one)[0] == 3]
+    assert "SEIZE" in problem["message"]
+    editor.type(uri, "* A shop\n   GENERATE 18,6\nHere   SEIZE Joe  ;his chair\n   RELEASE Joe\n   TERMINATE 1\n")
+    assert editor.problems(uri) == []
+    assert editor.edits(uri) is None
+    assert editor.at("hover", uri, 1, 5) is None
+
+
+def test_a_text_of_either_dialect_says_so_at_its_line(editor, tmp_path):
+    uri = (tmp_path / "shop.txt").as_uri()
+    editor.type(uri, "GENERATE 10\nADVANCE 6,3\nTERMINATE\n")
+    [problem] = editor.problems(uri)
+    assert where(problem)[0] == 1
+    assert "DIALECT CLASSIC" in problem["message"]

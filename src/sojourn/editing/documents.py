@@ -10,7 +10,7 @@ from sojourn.editing import assist
 from sojourn.editing.assist import Problem
 from sojourn.errors import ModelError, Source, Span
 from sojourn.language.program import Program
-from sojourn.loading import read_program
+from sojourn.loading import read_model
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Document:
 
 @dataclass(frozen=True)
 class Reading:
-    """`program` is None for a text that is too long. `unsaved` are the open files, as they were when it was read."""
+    """`program` is None unless the text was read as GPSS-Plus. `unsaved` are the open files, as they were then."""
 
     document: Document
     program: Program | None
@@ -42,11 +42,15 @@ class Reading:
 
 def read(document: Document, unsaved: Mapping[Path, str], allow: Sequence[Path]) -> Reading:
     try:
-        program = read_program(document.text, document.name, document.path, allow=allow, unsaved=unsaved)
+        model = read_model(document.text, document.name, document.path, allow=allow, unsaved=unsaved)
     except ModelError as error:
         top = Span(Source(document.name, ""), 0, 0)
-        return Reading(document, None, [Problem(top, "error", one.message) for one in error.diagnostics], unsaved)
-    return Reading(document, program, assist.diagnostics(program), unsaved)
+        problems = [
+            Problem(one.span or top, "error", "\n".join([one.message, *one.notes]), one.hint)
+            for one in error.diagnostics
+        ]
+        return Reading(document, None, problems, unsaved)
+    return Reading(document, model if isinstance(model, Program) else None, assist.diagnostics(model), unsaved)
 
 
 def problems_of(reading: Reading, readings: Sequence[Reading]) -> list[Problem]:

@@ -16,9 +16,7 @@ from sojourn.editing import assist, documents, protocol
 from sojourn.editing.documents import Document, Reading
 from sojourn.editing.formatting import formatted
 from sojourn.editing.includes import path_of
-from sojourn.editing.rewriting import is_classic
 from sojourn.errors import ModelError, Source, Span
-from sojourn.language import limits
 from sojourn.language.program import Program
 
 _PAUSE_SECONDS = 0.15
@@ -85,10 +83,9 @@ class Server(LanguageServer):
 async def _changed(ls: Server, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
     uri = params.text_document.uri
     file = to_fs_path(uri)
-    if file is None or not is_classic(Path(file)):
-        text = re.sub(r"\r\n?", "\n", ls.workspace.get_text_document(uri).source).removeprefix("\ufeff")
-        ls.documents[uri] = Document(text, Path(file).resolve() if file else None, params.text_document.version)
-        await ls.report_problems()
+    text = re.sub(r"\r\n?", "\n", ls.workspace.get_text_document(uri).source).removeprefix("\ufeff")
+    ls.documents[uri] = Document(text, Path(file).resolve() if file else None, params.text_document.version)
+    await ls.report_problems()
 
 
 async def _saved(ls: Server, params: types.DidSaveTextDocumentParams | types.DidChangeWatchedFilesParams) -> None:
@@ -137,9 +134,14 @@ async def _definition(ls: Server, params: types.DefinitionParams) -> types.Locat
 
 async def _formatting(ls: Server, params: types.DocumentFormattingParams) -> list[types.TextEdit] | None:
     """An edit for each line that changes, so that the cursor, folds and line ends stay as they are."""
-    document = ls.documents.get(params.text_document.uri)
-    if document is None or len(document.text) > limits.FILE_BYTES:
+    reading = await ls.reading(params.text_document.uri)
+    if reading is None:
         return None
+    if reading.program is None:
+        message = "Not formatted: only GPSS-Plus can be, and this text was not read as that"
+        ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+        return None
+    document = reading.document
     try:
         new = formatted(document.text, document.name).split("\n")
     except ModelError as error:
