@@ -1,5 +1,6 @@
 import json
 import math
+import re
 
 import pytest
 from support import call, failure, refusal, run
@@ -90,6 +91,31 @@ def test_replications_judge_an_expect_by_its_interval(tmp_path, limit, status, s
     done = call("run", saved(tmp_path, text), "--replications", 60, "--workers", 1)
     assert done.returncode == status
     assert said in done.stderr if said else "claim-" not in done.stderr
+
+
+def test_replications_list_every_claim(tmp_path):
+    text = """EXPECT (X$drawn < 2),"small"
+        EXPECT (X$drawn > 2),"large"
+        INVARIANT (X$drawn >= 0),"positive"
+        GENERATE 0,0,0,1
+          SAVEVALUE drawn,RANDOM
+          ASSERT (X$drawn < X$most),"within"
+          IF (X$drawn > 2)
+            ASSERT (0),"beyond"
+          ENDIF
+        TERMINATE
+        INITIAL most,1
+    """
+    line = ["run", saved(tmp_path, text), "--replications", 20, "--workers", 1]
+    done = call(*line)
+    assert done.returncode == 1
+    for row in ("1 +held +small", "2 +FAILED +large", "3 +held +positive", "6 +held +within", "8 +never exercised +b"):
+        assert re.search(row, done.stdout)
+    done = call(*line, "--json", "--set", "most=0.5")
+    found = json.loads(done.stdout)
+    claims = {one["text"]: one for one in found["claims"]}
+    assert (done.returncode, claims["within"]["status"], claims["beyond"]["status"]) == (1, "failed", "never exercised")
+    assert claims["within"]["grounds"] == f"true in {20 - len(found['failures'])} of 20 runs"
 
 
 def test_a_resumed_run_remembers_that_a_claim_was_tested(tmp_path):

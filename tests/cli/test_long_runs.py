@@ -1,14 +1,20 @@
 """Ctrl-C and the progress bar, in a real process."""
 
+import json
 import os
 import select
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import pytest
+from support import call
+
+import sojourn
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and a pseudo-terminal")
 
@@ -75,3 +81,36 @@ def test_a_terminal_shows_progress_and_gets_its_cursor_back(tmp_path):
     finally:
         os.close(screen)
         os.close(terminal)
+
+
+@pytest.mark.parametrize("seconds", [0, 1e9], ids=["many short runs", "one long run"])
+def test_ctrl_c_in_an_audit_reports_what_there_is(tmp_path, seconds):
+    runs = []
+
+    def length():
+        runs.append(1)
+        if len(runs) == 3:
+            threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
+        return 10 + seconds * (len(runs) >= 3)
+
+    text = """
+        GENERATE 0,0,0,1
+          ASSERT (0),"never so"
+          ADVANCE length()
+          STOP
+        TERMINATE
+        GENERATE 1
+          SEIZE desk
+          RELEASE desk
+        TERMINATE
+        GENERATE 0,0,1e12,1
+          RELEASE desk
+        TERMINATE
+    """
+    model = sojourn.parse(text, functions={"length": length})
+    with patch("sojourn.cli.options.load_model", return_value=model):
+        done = call("audit", "bank", "--seeds", 1000, "--json", "--report", tmp_path / "dossier.html")
+    found = json.loads(done.stdout)
+    assert (done.returncode, found["passed"], found["interrupted"]) == (130, False, True)
+    assert {"not-held", "claim-failed"} <= {one["code"] for one in found["findings"]}
+    assert "Interrupted: " in (tmp_path / "dossier.html").read_text()

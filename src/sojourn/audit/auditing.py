@@ -33,15 +33,12 @@ MOST_SEEDS = 1000
 class Audit:
     """`findings` has the gravest first. `data` is the tree that `--json` prints."""
 
-    def __init__(self, conditions: Conditions, seeds: range) -> None:
+    def __init__(self, conditions: Conditions, seeds: range, interruptible: bool = False) -> None:
         model = self.model = conditions.model
         self.survey = Survey(model, conditions.params) if isinstance(model, Program) else None
         self.overrides = conditions.overrides
-        self.trials: list[Trial] = []
-        self.verdicts: list[verdicts.Verdict] = []
-        self.stations: list[Station] = []
-        self.queues: Queues | None = None
-        self.flows = Flows()
+        self.interrupted = False
+        self._forget_runs()
         found = [Finding("language", "warning", one.span, one.message, one.hint) for one in model.check()]
         found += self.survey.findings() if self.survey else []
         # A run that is never started, for the model's parts.
@@ -51,12 +48,27 @@ class Audit:
         if seeds and (refusal := _endless(run)):
             found.append(refusal)
         elif seeds:
-            found += self._execute(conditions, seeds, claims_of(run.sim))
+            try:
+                found += self._execute(conditions, seeds, claims_of(run.sim))
+            except KeyboardInterrupt:
+                if not interruptible:
+                    raise
+                self.interrupted = True
+                found += verdicts.failures_so_far(conditions, claims_of(run.sim), self.trials)
+                self._forget_runs()
         first = next((block.span for block in self.blocks), None)
         self.findings = in_order(one if one.span else one._replace(span=first) for one in found)
 
+    def _forget_runs(self) -> None:
+        self.trials: list[Trial] = []
+        self.verdicts: list[verdicts.Verdict] = []
+        self.stations: list[Station] = []
+        self.queues: Queues | None = None
+        self.flows = Flows()
+
     def _execute(self, conditions: Conditions, seeds: range, claims: list[Claim]) -> list[Finding]:
-        trials = self.trials = run_trials(conditions, seeds)
+        trials = self.trials
+        trials.extend(run_trials(conditions, seeds))
         sample, outline = sample_of(trials), self.survey.outline if self.survey else None
         self.flows = follow_flows(conditions, seeds.start, outline)
         claims.sort(key=lambda claim: position(claim.span))
@@ -81,7 +93,7 @@ class Audit:
 
     @property
     def passed(self) -> bool:
-        return self.count("error") == 0
+        return self.count("error") == 0 and not self.interrupted
 
     def __repr__(self) -> str:
         return f"<Audit of {self.model.name}: {self.count('error')} errors, {self.count('warning')} warnings>"
@@ -134,14 +146,16 @@ def audit(
     params: Mapping[str, object] | None = None,
     between_slices: Callable[[Run], None] | None = None,
     opening: Sequence[str] = (),
+    interruptible: bool = False,
 ) -> Audit:
     """Audits a model with `seeds` runs, whose seeds count up from `seed`. With none, only its text is examined.
 
     `opening` is how a command line names the model, for the commands that show a failure; its name if left out.
+    With `interruptible`, Ctrl-C in the runs raises nothing, and gives an audit that is `interrupted`.
     """
     if not isinstance(seeds, int) or not 0 <= seeds <= MOST_SEEDS:
         raise ModelError.saying(f"the number of seeds is a whole number from 0 to {MOST_SEEDS:,}, not {seeds!r}")
     if not isinstance(seed, int):
         raise ModelError.saying(f"the seed must be a whole number, not {seed!r}")
     conditions = Conditions(model, until, warmup, start, params or {}, between_slices, opening or [model.name])
-    return Audit(conditions, range(seed, seed + seeds))
+    return Audit(conditions, range(seed, seed + seeds), interruptible)

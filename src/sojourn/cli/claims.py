@@ -28,7 +28,7 @@ def judge_run(run: Run) -> None:
 
 
 def judge_replications(found: Replications) -> None:
-    if any(trail[0] == "claims" for trail in found.sample.columns.trails):
-        from sojourn.audit.expectations import unmet_in
+    if expected := [(claim, judgement) for claim, judgement in found.claims if claim.verb == "EXPECT"]:
+        from sojourn.audit.expectations import finding_of
 
-        _conclude([finding.diagnostic() for finding in unmet_in(found)])
+        _conclude([finding.diagnostic() for one in expected for finding in finding_of(*one)])

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import numpy as np
 
+from sojourn.blocks.claims import claims_of
 from sojourn.experiments.formula import Formula, Known
 from sojourn.experiments.runs.replication import Plan
 from sojourn.experiments.runs.study import Study
@@ -25,6 +26,7 @@ class Measures:
         with closing(plan.begin(study.model, 0)) as run:
             self.until, self.warmup, self.unit = run.until, run.warmup, run.setup.unit
             self.outputs = {output.variable.name for output in run.setup.outputs}
+            self.claims = claims_of(run.sim)
             collector = Collector()
             collector.add(0, run.result(details=False).data)
         self._at_first = collector.sample().columns

@@ -12,6 +12,7 @@ from sojourn.errors import ModelError
 from sojourn.experiments import limits
 from sojourn.experiments.analysis.intervals import Estimate
 from sojourn.experiments.analysis.summary import Summary
+from sojourn.experiments.claims import judge_replications
 from sojourn.experiments.findings import Rows, StudyFindings
 from sojourn.experiments.formula import Formula
 from sojourn.experiments.measures import Measures
@@ -49,6 +50,7 @@ class Replications(StudyFindings):
         self.asked = figures
         self.figures = figures or measures.key([self.sample])
         self.known = measures.known(runs.plan)
+        self.claims = [(claim, judge_replications(claim, self.sample, runs.failures)) for claim in measures.claims]
         self.periods: list[Period] = []
         self.precision: Precision | None = None
         self.warnings += map(str, self.summary.growing)
@@ -76,6 +78,12 @@ class Replications(StudyFindings):
             data["precision"] = self.precision.plain()
         data["figures"] = {figure.text: figure.estimate(self.summary, self.known).plain() for figure in self.figures}
         data["summary"] = self.summary.tree()
+        if self.claims:
+            data["claims"] = [
+                {"verb": claim.verb, "line": claim.span and claim.span.line, "text": claim.wording}
+                | {"status": judgement.status, "grounds": str(judgement) if judgement.runs else ""}
+                for claim, judgement in self.claims
+            ]
         if self.periods:
             data["periods"] = [{"from": one.start, "to": one.end, "summary": one.tree()} for one in self.periods]
         return data

@@ -26,6 +26,8 @@ class Form(Protocol):
 
 def conclusion(data: Tree) -> str:
     counts = ", ".join(counted(data["counts"][one], one) for one in ("error", "warning"))
+    if data["interrupted"]:
+        return f"Interrupted: {counts} so far."
     return f"{'Passed' if data['passed'] else 'Failed'}: {counts}."
 
 
@@ -33,7 +35,9 @@ def basis(data: Tree) -> list[str]:
     seeds = data["seeds"]
     runs = f"{len(seeds):,} runs, with the seeds {seeds[0]} to {seeds[-1]}" if seeds else "no runs"
     runs = f"one run, with the seed {seeds[0]}" if len(seeds) == 1 else runs
-    if data["dialect"] == "plus":
+    if data["interrupted"]:
+        lines = ["Interrupted, so this has only the findings from the text, and failures in the runs that had ended."]
+    elif data["dialect"] == "plus":
         lines = [f"From the model's text and {runs}." if seeds else "From the model's text alone."]
     else:
         lines = [f"From {runs}. The checks of the text, and claims, are for GPSS-Plus only."]

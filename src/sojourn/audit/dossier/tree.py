@@ -37,6 +37,7 @@ def tree_of(audit: Audit) -> Tree:
         "seeds": [trial.seed for trial in audit.trials],
         "overrides": audit.overrides,
         "passed": audit.passed,
+        "interrupted": audit.interrupted,
         "counts": {severity: audit.count(severity) for severity in SEVERITIES},
         "findings": [_finding(finding) for finding in audit.findings],
         "claims": [_claim(verdict, conditions) for verdict in audit.verdicts],

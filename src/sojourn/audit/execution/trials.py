@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from json import dumps
@@ -126,14 +126,15 @@ class Trial:
                 self._note(run, claim.name, fault)
 
 
-def run_trials(conditions: Conditions, seeds: range) -> list[Trial]:
+def run_trials(conditions: Conditions, seeds: range) -> Iterator[Trial]:
     """A run can take long to fail, and once the first two have, more would add little."""
-    trials: list[Trial] = []
-    for seed in seeds:
-        trials.append(Trial(conditions, seed))
-        if len(trials) == 2 and all(trial.crash for trial in trials):
+    crashes = 0
+    for done, seed in enumerate(seeds, 1):
+        trial = Trial(conditions, seed)
+        yield trial
+        crashes += trial.crash is not None
+        if done == crashes == 2:
             break
-    return trials
 
 
 def _oldest_waiters(run: Run) -> dict[str, Waiter]:

@@ -8,10 +8,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sojourn.audit.execution.paths import Step, path_to
-from sojourn.audit.execution.trials import Conditions, Incident, Trial
-from sojourn.audit.expectations import Judgement, Status, finding_of, judge
+from sojourn.audit.execution.trials import Conditions, Incident, Trial, sample_of
+from sojourn.audit.expectations import finding_of
 from sojourn.audit.findings import Finding, counted
 from sojourn.blocks.claims import Claim
+from sojourn.experiments.claims import Judgement, Status, judge
 from sojourn.experiments.sample import Sample
 
 # Each takes a run of its own.
@@ -76,9 +77,12 @@ def _earlier(trial: Trial, claim: Claim) -> Incident | None:
 
 
 def verdicts(
-    conditions: Conditions, claims: Sequence[Claim], trials: Sequence[Trial], sample: Sample
+    conditions: Conditions,
+    claims: Sequence[Claim],
+    trials: Sequence[Trial],
+    sample: Sample,
+    paths_left: int = _PATHS_SOUGHT,
 ) -> Iterator[Verdict]:
-    paths_left = _PATHS_SOUGHT
     for claim in claims:
         failed = [trial for trial in trials if claim.name in trial.violations]
         # Outside an audit the first failure ends the run, so the best seed to watch has none before this one.
@@ -97,12 +101,21 @@ def verdicts(
         yield Verdict(claim, status, checks, judgement, evidence)
 
 
-def crashes(conditions: Conditions, trials: Sequence[Trial]) -> Iterator[Finding]:
+def crashes(conditions: Conditions, trials: Sequence[Trial], with_paths: bool = True) -> Iterator[Finding]:
     """One for each place at which runs failed."""
     by_place: dict[str, list[Incident]] = {}
     for incident in filter(None, (trial.crash for trial in trials)):
         by_place.setdefault(str(incident.diagnostic.span), []).append(incident)
     for first, *others in by_place.values():
-        evidence, fault = evidence_of(conditions, first), first.diagnostic
+        evidence, fault = evidence_of(conditions, first, with_paths), first.diagnostic
         message = f"{len(others) + 1} of {counted(len(trials), 'run')} failed: {fault.message}"
         yield Finding("run-failed", "error", fault.span, message, fault.hint, evidence.notes, evidence)
+
+
+def failures_so_far(conditions: Conditions, claims: Sequence[Claim], trials: Sequence[Trial]) -> Iterator[Finding]:
+    """What further runs could not undo, found without running anything."""
+    yield from crashes(conditions, trials, with_paths=False)
+    strict = [claim for claim in claims if claim.verb != "EXPECT"]
+    for verdict in verdicts(conditions, strict, trials, sample_of([]), paths_left=0):
+        if verdict.status == "failed":
+            yield from verdict.findings()

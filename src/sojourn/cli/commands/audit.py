@@ -53,6 +53,7 @@ def audit(
             params=params,
             between_slices=between_slices,
             opening=opening,
+            interruptible=True,
         )
     try:
         _print(found, as_json)
@@ -61,6 +62,8 @@ def audit(
         if report is not None:
             writers = {".md": found.to_markdown, ".markdown": found.to_markdown, ".json": found.to_json}
             report.write_text(writers.get(report.suffix.lower(), found.to_html)(), "utf-8")
+    if found.interrupted:
+        raise typer.Exit(progress.INTERRUPTED)
     if not found.passed:
         raise typer.Exit(1)
 

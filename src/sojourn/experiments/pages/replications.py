@@ -42,6 +42,7 @@ def replications_page(found: Replications, for_terminal: bool) -> Page:
     sections = [
         Section("", list(_headlines(found))),
         Section("Figures", list(_figures(found))),
+        Section("Claims", list(_claims(found))),
         Section("By period", list(_periods(found))),
         Section("From run to run", [] if for_terminal else list(_spreads(found))),
     ]
@@ -98,6 +99,15 @@ def _figures(found: Replications) -> Iterator[Part]:
         shown = [at for at, trail in enumerate(columns.trails) if trail[0] in sections and trail[-1] != "virtual"]
         if shown:
             yield grid(title, ["Name", "Mean"], [[columns.names[at], _cell(found, at)] for at in shown])
+
+
+def _claims(found: Replications) -> Iterator[Part]:
+    if found.claims:
+        rows = [
+            [str(one["line"]), one["status"].replace("failed", "FAILED"), one["text"], one["grounds"]]
+            for one in sorted(found.data["claims"], key=lambda one: one["line"] or 0)
+        ]
+        yield grid("Claims", ["Line", "Verdict", "Claim", "Grounds"], rows, (1, 2, 3))
 
 
 def _unpooled(name: str, columns: Columns) -> Formula | None:

@@ -87,7 +87,7 @@ class Cycles:
         places, trails = np.array(self._places), sample.columns.trails
         weights = {at: found for at, trail in enumerate(trails) if (found := self._weights(sample, trail)) is not None}
         unpooled = [at for at, trail in enumerate(trails) if at not in weights and self._needs_more(trail)]
-        extremes = {at: found for at, trail in enumerate(trails) if (found := _extreme(trail))}
+        extremes = {at: ufunc for at, trail in enumerate(trails) if (ufunc := _extreme(trail))}
         values = np.empty((len(set(self._places)), len(trails)))
         for row, place in zip(values, np.unique(places), strict=True):
             chosen = places == place
