@@ -55,13 +55,15 @@ def audit(
             opening=opening,
             interruptible=True,
         )
-    try:
-        _print(found, as_json)
-    finally:
-        # Even if the output was piped to a program that has stopped reading.
-        if report is not None:
-            writers = {".md": found.to_markdown, ".markdown": found.to_markdown, ".json": found.to_json}
-            report.write_text(writers.get(report.suffix.lower(), found.to_html)(), "utf-8")
+    # The work is done, and a Ctrl-C now would only lose it.
+    with progress.patient_interrupt():
+        try:
+            _print(found, as_json)
+        finally:
+            # Even if the output was piped to a program that has stopped reading.
+            if report is not None:
+                writers = {".md": found.to_markdown, ".markdown": found.to_markdown, ".json": found.to_json}
+                report.write_text(writers.get(report.suffix.lower(), found.to_html)(), "utf-8")
     if found.interrupted:
         raise typer.Exit(progress.INTERRUPTED)
     if not found.passed:
