@@ -13,6 +13,7 @@ from support import call, command
 
 import sojourn
 from sojourn.examples import all_examples
+from sojourn.snapshots.codecs import Group, Made
 from sojourn.snapshots.models import Resumed
 from sojourn.snapshots.saving import snapshot
 
@@ -236,3 +237,8 @@ def test_damage_that_shows_only_later_gets_a_message(tmp_path, written, forged):
     done = call("run", model, "--until", 30, "--resume", path)
     assert (done.returncode, done.stdout) == (2, "")
     assert "seems to be damaged" in done.stderr
+
+
+def test_a_count_that_no_run_can_have_is_refused_before_anything_is_made():
+    with pytest.raises(ValueError, match="too long"):
+        Made(lambda: pytest.fail("it would fill the memory"), Group(object)).load(None, None, 10**9)

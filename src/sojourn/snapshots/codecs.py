@@ -206,7 +206,9 @@ class Made(Codec):
         return self.group.write(writer, values)
 
     def load(self, reader: Reader, data: Any, count: int) -> Column:
-        made = [self.make() for _ in range(min(count, _LONGEST))]
+        if count > _LONGEST:
+            raise ValueError("a column is too long")
+        made = [self.make() for _ in range(count)]
         for stage in STAGES:
             self.group.lay(reader, data, made, stage)
         return made
