@@ -9,6 +9,7 @@ from collections.abc import Callable
 from numbers import Real
 from typing import TYPE_CHECKING
 
+from sojourn.collector import without_collections
 from sojourn.engine.values import number_text
 from sojourn.errors import Fault, ModelError, RunError
 from sojourn.results.collect import collect
@@ -151,12 +152,17 @@ class Run:
         """Advances to the end, or to the time `to`, in slices of some milliseconds."""
         steps = 20_000
         began = time.perf_counter()
-        while not self.advance(steps, to):
+        while not self._advance_uncollected(steps, to):
             took = time.perf_counter() - began
             steps = min(2 * steps, _LARGEST_SLICE) if took < _SLICE_SECONDS else max(steps // 2, 100)
             if between_slices is not None:
                 between_slices(self)
             began = time.perf_counter()
+
+    @without_collections()
+    def _advance_uncollected(self, steps: int, to: float) -> bool:
+        """A growing crowd of entities would set the garbage collector off again and again. It runs between slices."""
+        return self.advance(steps, to)
 
     def interrupt(self) -> None:
         """Ends the run where it stands. Call it between slices."""
