@@ -1,4 +1,4 @@
-"""Times the bridges through the `sojourn` command, with a Mosquitto of its own: python benchmarks/bridges.py"""
+"""Times the bridges through the `sojourn` command, with a Mosquitto of its own: python -m benchmarks.bridges"""
 
 import json
 import queue

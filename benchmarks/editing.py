@@ -1,4 +1,4 @@
-"""Times the editor services and the formatter on a long model: python benchmarks/editing.py [LINES]"""
+"""Times the editor services and the formatter on a long model: python -m benchmarks.editing [LINES]"""
 
 import sys
 import time

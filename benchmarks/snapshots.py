@@ -1,4 +1,4 @@
-"""Times saving and restoring a run that has 100,000 entities: python benchmarks/snapshots.py [--cpu]"""
+"""Times saving and restoring a run that has 100,000 entities: python -m benchmarks.snapshots [--cpu]"""
 
 import sys
 import tempfile

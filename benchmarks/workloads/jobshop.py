@@ -3,8 +3,8 @@
 from functools import partial
 from random import Random
 
-from benchmarks.simulators import Stays, simpy_arrivals, sojourn_stays
-from benchmarks.workload import Figure, Form, Outcome, Run, Target, Workload
+from benchmarks.simulators import TWICE_CIMBA, Stays, simpy_arrivals, sojourn_stays
+from benchmarks.workload import Figure, Form, Outcome, Run, Workload
 
 RATE = 1.8
 LATHES, MILLS, DRILLS, GRINDER, INSPECTOR = range(5)
@@ -178,5 +178,5 @@ WORKLOAD = Workload(
         Form("cimba", partial(cimba_network, events=False), "servers"),
         Form("cimba", partial(cimba_network, events=True), "events"),
     ),
-    targets=(Target(1, ("cimba customers", "cimba servers")), Target(1, ("cimba",))),
+    targets=TWICE_CIMBA,
 )
