@@ -14,18 +14,17 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import pytest
+
 PATIENCE = 60
 
 
-class NotInstalled(Exception):
-    pass
-
-
 def program(name, *patterns):
+    """One that is not installed skips the test, except in CI."""
     folders = [os.environ["PATH"], *(found for pattern in patterns for found in sorted(glob.glob(pattern))[::-1])]
     found = shutil.which(name, path=os.pathsep.join(folders))
     if found is None:
-        raise NotInstalled(f"{name} is not installed")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
     return found
 
 

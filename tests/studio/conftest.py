@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 from textwrap import dedent
@@ -6,6 +5,7 @@ from typing import NamedTuple
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from services import program
 
 PATIENCE = 60_000
 expect.set_options(timeout=PATIENCE)
@@ -28,7 +28,7 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=program("chromium"))
 
 
 @pytest.fixture

@@ -1,22 +1,5 @@
-import os
-
 import pytest
 import services
-
-
-def _started(kind, *arguments, **options):
-    try:
-        return kind(*arguments, **options)
-    except services.NotInstalled as missing:
-        if os.environ.get("CI"):
-            raise
-        pytest.skip(str(missing))
-
-
-@pytest.fixture
-def start():
-    """Makes a server. One that is not installed skips the test, except in CI."""
-    return _started
 
 
 @pytest.fixture(scope="session")
@@ -31,13 +14,13 @@ def other_certificate(tmp_path_factory):
 
 @pytest.fixture
 def broker():
-    with _started(services.Mosquitto) as server:
+    with services.Mosquitto() as server:
         yield server
 
 
 @pytest.fixture(scope="module")
 def _postgresql(certificate):
-    with _started(services.PostgreSQL, certificate) as server:
+    with services.PostgreSQL(certificate) as server:
         yield server
 
 

@@ -142,8 +142,8 @@ def test_a_named_client_hears_what_came_between_two_runs(broker, tmp_path):
         running.until_value("seen", [5])
 
 
-def test_tls_is_verified_and_a_password_is_never_shown(start, certificate, tmp_path, monkeypatch):
-    with start(Mosquitto, "s3cr@t/+", certificate) as broker:
+def test_tls_is_verified_and_a_password_is_never_shown(certificate, tmp_path, monkeypatch):
+    with Mosquitto("s3cr@t/+", certificate) as broker:
         url = f"mqtts://twin:${{PASSWORD}}@127.0.0.1:{broker.port}"
         trusting = f', CA:"{certificate[0].as_posix()}"'
         for password, options, state, words in [

@@ -92,12 +92,6 @@ class Reference:
         raise unknown(wanted, name, alike, "declare it, or build it with a NEW block before it is used")
 
 
-def fixed_reference(component: Component) -> Reference:
-    reference = Reference(Expression(), [], [])
-    reference.fixed = component
-    return reference
-
-
 @final
 class ProcedureReference:
     def __init__(self, fixed: Procedure | None, name: Expression, contexts: list[str]) -> None:
