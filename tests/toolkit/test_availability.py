@@ -122,3 +122,31 @@ def test_an_entity_in_another_delay_is_not_interrupted():
 def test_a_misspelt_delay_is_refused():
     text = "GENERATE 0,0,0,1\nADVANCE 1 {NAME:work}\nINTERRUPT 1 {DELAY:wrok}\nENDGENERATE"
     assert refusal(text) == "3: no block is called wrok (did you mean work?)"
+
+
+SHIFTS = "SCHEDULE {RESOURCE:desk, STEPS:[[5,0], [5,1], [5,3]], REPEAT:1}"
+BREAKDOWNS = "FAILURE {RESOURCE:desk, AFTER:0.5, REPAIR:7}"
+
+
+@pytest.mark.parametrize(
+    ("background", "condition", "time", "inside"),
+    [
+        (SHIFTS, "R$(desk,CAPACITY) > 0", 5, 0),
+        (SHIFTS, "R$(desk,LEFT) == 3", 10, 0),
+        (SHIFTS, "R$(staff,LEFT) == 3", 10, 0),
+        (SHIFTS, "R$(desk,CAPACITY) == 2", 1, 1),
+        (BREAKDOWNS, "R$(desk,FAILED) == 0", 7.5, 0),
+        (BREAKDOWNS, "R$(desk,FAILED) == 2", 7.5, 1),
+    ],
+)
+def test_a_run_goes_on_for_a_condition_that_a_shift_or_repair_may_meet(background, condition, time, inside):
+    result = run(f"""
+        FACILITY {{NAME:desk}}
+        POOL {{NAME:staff, MEMBERS:[desk]}}
+        {background}
+        CONDITIONS {{NAME:ready, EXPRESSION:({condition}), AUTO:1}}
+        GENERATE 1,0,1,1
+        WAITUNTIL ready
+        TERMINATE
+    """)
+    assert (result.time, result.stop, result.data["entities"]["inside"]) == (time, "empty", inside)

@@ -16,7 +16,7 @@ from sojourn.engine.values import number_text
 from sojourn.errors import Fault
 from sojourn.resources.capacity import Capacity
 from sojourn.resources.facility import Facility
-from sojourn.resources.prospects import holds_someone_up
+from sojourn.resources.prospects import holds_someone_up, onlookers
 from sojourn.resources.seizable import Seizable
 from sojourn.resources.units import Unit
 
@@ -138,6 +138,8 @@ class Repair(Block):
 
     def matters(self, sim: Simulation, visited: list[Resource]) -> bool:
         failure = self.wear.failure
+        if onlookers(failure.facility):
+            return True
         parts = [failure.facility, *([] if failure.crew is None else failure.crew.parts())]
         if any(isinstance(part, Capacity) and holds_someone_up(sim, part, visited) for part in parts):
             return True

@@ -14,7 +14,7 @@ from sojourn.engine.simulation import Simulation
 from sojourn.errors import Fault
 from sojourn.resources.capacity import Capacity
 from sojourn.resources.facility import Facility
-from sojourn.resources.prospects import holds_someone_up
+from sojourn.resources.prospects import frees_an_onlooker, holds_someone_up
 
 RULES: Final = ("IGNORE", "WAIT", "PREEMPT")
 
@@ -33,7 +33,8 @@ class _StepEnd(Background):
         self.owner.begin(sim, (self.owner.step + 1) % len(self.owner.steps))
 
     def awaited(self, sim: Simulation) -> bool:
-        return holds_someone_up(sim, self.owner.resource, [])
+        resource = self.owner.resource
+        return holds_someone_up(sim, resource, []) or frees_an_onlooker(sim, resource, self.owner.to_come())
 
 
 @final
@@ -68,9 +69,11 @@ class Schedule(Component):
             units.provide(sim, i64(self.best_to_come()))
         self.begin(sim, 0)
 
+    def to_come(self) -> list[float]:
+        return [capacity for _, capacity in (self.steps if self.repeat else self.steps[self.step :])]
+
     def best_to_come(self) -> float:
-        steps = self.steps if self.repeat else self.steps[self.step :]
-        return max(self.resource.capacity.value, max([capacity for _, capacity in steps]))
+        return max(self.resource.capacity.value, max(self.to_come()))
 
     def capacity_due(self) -> float:
         """What the capacity is being wound down to, or infinity if it is not."""
