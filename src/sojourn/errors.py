@@ -21,6 +21,10 @@ def printable(text: str) -> str:
     return text.translate(_CONTROL_CHARACTERS)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def nearest(name: str, candidates: Iterable[str]) -> str:
     """The candidate that `name` is probably a slip for, or an empty string."""
     from difflib import get_close_matches

@@ -69,10 +69,6 @@ class Finding(NamedTuple):
         return Diagnostic(f"{self.message} [{self.code}]", self.span, self.mend, severity, notes)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def location(span: Span | None) -> dict[str, Any]:
     return {"file": span and span.source.name, "line": span and span.line}
 

@@ -74,8 +74,7 @@ def diagnostics(program: Program | ClassicModel) -> list[Problem]:
     top = Span(program.source, 0, len(program.source.lines[0]))
     problems = []
     # The audit's findings are all warnings here: such a model can be played, which is the way to see its fault.
-    audited = static_diagnostics(program) if isinstance(program, Program) else []
-    findings = [replace(one, severity="warning") for one in audited]
+    findings = [replace(one, severity="warning") for one in static_diagnostics(program)]
     for one in program.check() + findings:
         span, origin = one.span or top, None
         if span.source is not program.source:

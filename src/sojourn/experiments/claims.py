@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sojourn.blocks.claims import Claim
+from sojourn.errors import counted
 from sojourn.experiments.analysis.intervals import Estimate, estimate
 from sojourn.experiments.runs.replication import Failure
 from sojourn.experiments.sample import Sample
@@ -44,9 +45,7 @@ class Judgement(NamedTuple):
     margin: Margin | None = None
 
     def __str__(self) -> str:
-        return f"true in {self.held} of {self.runs:,} run{'s' * (self.runs != 1)}" + (
-            f"; {self.margin}" if self.margin else ""
-        )
+        return f"true in {self.held} of {counted(self.runs, 'run')}" + (f"; {self.margin}" if self.margin else "")
 
 
 def judge(claim: Claim, sample: Sample) -> Judgement:

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import Protocol
 
 from sojourn.audit.dossier.network import Network, Tree, network_of
-from sojourn.audit.findings import counted
+from sojourn.errors import counted
 from sojourn.results.html import Notice, Page, Part, Section, Tile
 from sojourn.results.layout import ROWS_SHOWN, Grid, figure_text
 

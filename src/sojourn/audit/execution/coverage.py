@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from sojourn.audit.execution.following import Flows
 from sojourn.audit.execution.trials import Trial
-from sojourn.audit.findings import Finding, counted
+from sojourn.audit.findings import Finding
 from sojourn.audit.static.outline import Outline
 from sojourn.blocks.claims import Assert
 from sojourn.engine.block import Block
+from sojourn.errors import counted
 
 
 def untaken(

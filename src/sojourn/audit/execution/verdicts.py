@@ -10,8 +10,9 @@ from typing import NamedTuple
 from sojourn.audit.execution.paths import Step, path_to
 from sojourn.audit.execution.trials import Conditions, Incident, Trial, sample_of
 from sojourn.audit.expectations import finding_of
-from sojourn.audit.findings import Finding, counted
+from sojourn.audit.findings import Finding
 from sojourn.blocks.claims import Claim
+from sojourn.errors import counted
 from sojourn.experiments.claims import Judgement, Status, judge
 from sojourn.experiments.sample import Sample
 

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
+from sojourn.errors import counted
 from sojourn.experiments.analysis.intervals import Estimate
 from sojourn.experiments.findings import StudyFindings, setting_text
 from sojourn.experiments.pages.terminal import plot
@@ -39,10 +40,6 @@ def drawn(name: str, found: Estimate) -> charts.Estimate:
 
 def grid(title: str, headings: Sequence[str], rows: Sequence[list[str]], texts: Sequence[int] = (0,)) -> Grid:
     return Grid(title, list(headings), list(rows[:ROWS_SHOWN]), tuple(texts), max(0, len(rows) - ROWS_SHOWN))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def sentence(text: str) -> str:

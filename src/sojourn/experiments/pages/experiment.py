@@ -6,7 +6,8 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from sojourn.experiments.pages.common import counted, drawn, grid, interval_text, study_page
+from sojourn.errors import counted
+from sojourn.experiments.pages.common import drawn, grid, interval_text, study_page
 from sojourn.results.html import Notice, Page, Part, Section, charts
 from sojourn.results.layout import figure_text
 

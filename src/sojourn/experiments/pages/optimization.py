@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from sojourn.errors import counted
 from sojourn.experiments.analysis.intervals import Estimate
 from sojourn.experiments.findings import plain
-from sojourn.experiments.pages.common import counted, grid, interval_text, study_page
+from sojourn.experiments.pages.common import grid, interval_text, study_page
 from sojourn.experiments.scenarios import label
 from sojourn.results.html import Notice, Page, Part, Section, charts
 

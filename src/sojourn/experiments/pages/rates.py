@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sojourn.experiments.pages.common import counted, grid
+from sojourn.errors import counted
+from sojourn.experiments.pages.common import grid
 from sojourn.experiments.pages.fit import answering
 from sojourn.files.dates import clock_text
 from sojourn.results.html import Page, Part, Section, charts

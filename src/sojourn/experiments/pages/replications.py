@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sojourn.errors import counted
 from sojourn.experiments.formula import Formula
-from sojourn.experiments.pages.common import counted, grid, interval_text, study_page
+from sojourn.experiments.pages.common import grid, interval_text, study_page
 from sojourn.experiments.runs.cycles import UNPOOLED
 from sojourn.experiments.sample import Columns, dotted, is_of_a_state
 from sojourn.results.html import Notice, Page, Part, Section, Tile, charts
