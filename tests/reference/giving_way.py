@@ -76,7 +76,7 @@ def _waits_for(world, entity, others, for_good):
         coming = shared.units[: world.highest_capacity(shared)]
         return bool(coming) and all(not others.isdisjoint(unit.repairs) for unit in coming)
     losses = [loss for loss in entity.losses if for_good or not loss.is_parked]
-    if any(too_little(loss, loss.lost, serving.places_for(loss)) for loss in losses):
+    if any(too_little(loss, loss.lost, loss.waits_at.members) for loss in losses):
         return True
     if not entity.request or entity.delay or entity.waits:
         return False

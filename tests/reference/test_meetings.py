@@ -20,8 +20,10 @@ from reference.description import (
     Roster,
     Schedule,
     Select,
+    SetUp,
     Shift,
     Transport,
+    Unlock,
 )
 
 
@@ -226,6 +228,50 @@ def test_a_vehicle_in_overtime_is_not_diverted():
     )
     assert not compare(model).difference
     assert [line[:2] for line in run_engine(model).log] == [["job0", 8], ["job1", 14]]
+
+
+def test_a_request_evicts_past_an_earlier_one_that_fits_and_is_held_up():
+    """The joint job1 holds up job2, which fits, and job3, which does not. job0 passes it at 2, and is evicted."""
+    model = Model(
+        jobs(
+            (0, 0, hold("machine", Advance(2), hold("crew", Advance(4), units=2))),
+            (1, 1, hold("machine crew")),
+            (1, 1, hold("crew", preempt=True)),
+            (1, 1, hold("crew", Advance(3), units=2, preempt=True)),
+        ),
+        (Facility("crew", 3), MACHINE),
+    )
+    assert not compare(model).difference
+    log = run_engine(model).log
+    assert [line[:2] for line in log if line[2] == "advanced"] == [["job0", 2], ["job3", 5], ["job0", 9]]
+
+
+def test_a_victim_that_an_unlock_would_free_is_in_no_deadlock():
+    """Each repair wants the other's unit from 3 on. After the unlock at 8, one has 2 left and the other takes 1."""
+    model = Model(
+        (Job("job0", (Lock("spare"), Advance(8), Unlock("spare"))), Job("job1", (hold("machine"),), 4)),
+        (CREW, MACHINE, Facility("spare")),
+        (Pool("any", ("crew", "spare")),),
+        failures=(Failure("machine", 2, 3, crew="any"), Failure("crew", 3, 1, crew="machine", hand_over=True)),
+    )
+    assert not compare(model).difference
+    assert run_engine(model).log[-1][:2] == ["job1", 11]
+
+
+def test_a_victim_chooses_by_its_set_up_though_it_waits_for_something_that_must_last():
+    """At 2 one of its two goes off. It takes the other again, which is set up, and one more, which is so at 3."""
+    model = Model(
+        jobs((0, 0, hold("crew", hold("machine", work=1), units=2))),
+        (CREW, MACHINE),
+        rosters=(
+            Roster("crew", (Shift(0, 2, 1), Shift(0, 8, 1), Shift(1, 7, 2)), "PREEMPT"),
+            Roster("machine", (Shift(4, 2, 1),)),
+        ),
+        setups=(SetUp("crew", 1, initial=1),),
+    )
+    assert not compare(model).difference
+    crew = run_engine(model).resources["crew"]
+    assert (crew["setups"], crew["time_in"]["setup"]) == (3, 3)
 
 
 DEADLOCKS = {

@@ -345,8 +345,9 @@ class Roster(Rota):
     # What the rules of serving ask.
 
     def choose(self, sim: Simulation, entity: Entity) -> Unit | None:
-        if self.wanted_shift != "":
-            wanted = self._by_name.get(self.wanted_shift)
+        # A victim may be waiting for something else too, on terms that are not meant for this.
+        if self.wanted_shift is not None:
+            wanted = self._by_name.get(self.wanted_shift) if self.wanted_shift else None
             return None if wanted is None else wanted.longest_idle()
         lasts = stay_at(sim, entity.own_request(), self.resource)
         if lasts == 0.0:

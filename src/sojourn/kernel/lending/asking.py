@@ -41,7 +41,7 @@ class Asking(Alternative):
             lender = self.resources[0]
             is_ready = lender.has_turn(sim, ring[0])
             if not is_ready and terms is not None and terms.preempts:
-                is_ready = evictees(sim, lender, ring[0]) is not None
+                is_ready = bool(evictees(sim, lender, ring[0]))
         sim.terms = None
         return is_ready
 

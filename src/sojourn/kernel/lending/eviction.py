@@ -98,7 +98,10 @@ def _without_needless(chosen: list[Hold], shortfall: Shortfall) -> list[Hold]:
 
 
 def evictees(sim: Simulation, lender: Seizable, request: Request) -> list[Hold] | None:
-    """The holds of lower priority that a preempting request would evict. None if that is needless, or not enough."""
+    """The holds of lower priority that a preempting request would evict: none if that is needless.
+
+    Returns None if there are no such holds, or too few.
+    """
     if lender.is_large or _has_many_holds(lender):
         return _evictees_among_many(sim, lender, request)
     shortfall = Shortfall(request.amount)
@@ -111,8 +114,7 @@ def evictees(sim: Simulation, lender: Seizable, request: Request) -> list[Hold] 
             for hold in member.ledger.holds.values():
                 if _is_outranked(sim, hold, request):
                     holds.append(hold)
-    chosen = choose_victims(holds, shortfall, True) if len(holds) > 0 else None
-    return chosen if chosen is not None and len(chosen) > 0 else None
+    return choose_victims(holds, shortfall, True) if len(holds) > 0 else None
 
 
 def _is_outranked(sim: Simulation, hold: Hold, request: Request) -> bool:
@@ -154,8 +156,7 @@ def _evictees_among_many(sim: Simulation, lender: Seizable, request: Request) ->
     for member in members:
         if _is_evictable(sim, request, member):
             shortfall.count_room(member, _free_for(sim, request, member))
-    chosen = _choose_among_many(sim, lender, request, shortfall)
-    return chosen if chosen is not None and len(chosen) > 0 else None
+    return _choose_among_many(sim, lender, request, shortfall)
 
 
 def victims_of_cut(sim: Simulation, resource: Capacity, needed: float) -> list[Hold] | None:
@@ -174,6 +175,8 @@ def _choose_among_many(
     limit = math.inf if request is None else math.nextafter(request.priority, -math.inf)
     chosen: dict[Hold, None] = {}
     latest = tree.first_within(limit)
+    if latest is None and request is not None:
+        return None
     while shortfall.needed > _ROUNDING:
         latest = _next_evictable(sim, request, latest, limit, chosen)
         if latest is None:
@@ -359,7 +362,7 @@ def _regain(sim: Simulation, reclaim: Reclaim, member: Capacity, amount: float) 
         rota.wanted_shift = reclaim.shift
     member.grant(sim, reclaim.entity, amount)
     if rota is not None:
-        rota.wanted_shift = ""
+        rota.wanted_shift = None
     member.manage(sim).carry_over(reclaim.hold)
     if sim.recorder is not None:
         sim.recorder.regained(sim, reclaim.entity, reclaim.hold.resource, member, amount)

@@ -34,8 +34,8 @@ class Rota(CapacityPlan):
         super().__init__(kind, resource, rule, True)
         # How many units are ON_DUTY.
         self.ready: Transient[i64] = 0
-        # While a victim is being given its units back: the shift that it waited for, or "".
-        self.wanted_shift: Transient[str] = ""
+        # While a victim is being given its units back: the shift that it waited for, or "" for any.
+        self.wanted_shift: Transient[str | None] = None
 
     def choose(self, sim: Simulation, entity: Entity) -> Unit | None:
         """The free unit that an entity is to have next, or None for the one that has been idle longest."""

@@ -249,8 +249,8 @@ def _to_be_taken(
     parks = outlook is not None and _parks(member)
     if member.ledger is None or not (preempts or is_victim or parks):
         return 0.0
-    search = Dependence(sim, False, [request.entity], math.inf, outlook)
-    dependants = search.solve(blocked_holders(member)) if is_victim else {}
+    holders = blocked_holders(member) if is_victim else []
+    dependants = Dependence(sim, False, [request.entity], math.inf, outlook).solve(holders) if holders else {}
     amount = 0.0
     for entity, hold in member.ledger.holds.items():
         yields = entity in dependants or (preempts and hold.priority < request.priority)

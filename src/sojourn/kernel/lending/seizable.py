@@ -287,7 +287,7 @@ class Seizable(Resource):
         if preempts and not granted and not self.fits(sim, entity, amount):
             self.check_preemptible()
         holds = evictees(sim, self, request) if preempts and not granted else None
-        if not granted and holds is None:
+        if not granted and not holds:
             if self.queue.room is None:
                 self._wait(sim, request, preempts)
             else:

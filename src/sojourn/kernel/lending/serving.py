@@ -281,13 +281,14 @@ def _eviction(sim: Simulation, lender: Seizable) -> _Offer | None:
         if isinstance(request, Reclaim) and not _lacks_nothing_else(entity):
             continue
         holds = evictees(sim, lender, request)
-        if holds is not None:
+        if holds:
             offer = _Offer(_EVICT, request)
             offer.evictees = holds
             return offer
         if not isinstance(request, Reclaim) and stay_asked(sim, request) > 0.0:
             continue
-        if lender.is_least_amount(request.amount) and not lender.members[0].locked:
+        # One that is only held up says nothing of those who want more.
+        if holds is None and lender.is_least_amount(request.amount) and not lender.members[0].locked:
             break
         if _has_many_preempters(lender) and len(lender.queue.victims) == 0 and entity.amount_held(lender) == 0.0:
             hopeless[request.amount] = None
