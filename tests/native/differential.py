@@ -1,7 +1,7 @@
 """Runs models on both engines, and compares all that they give.
 
-`PYTHONPATH=tests python -m native.differential [files|random|reference|mixed|busy] [FIRST [COUNT [STRIDE]]]` tries more
-of them than the tests have time for, and with optimised code.
+`PYTHONPATH=tests python -m native.differential KIND [FIRST [COUNT [STRIDE]]]` tries more of them than the tests have
+time for, and with optimised code. `KINDS` lists the kinds.
 """
 
 import math
@@ -13,6 +13,7 @@ from contextlib import closing, suppress
 
 from all_models import FILES, ROOT, loaded, name_of, settings_of
 from busy_models import busy_model
+from native.families import FAMILIES
 from random_models import random_model
 from reference.generator import generate
 from reference.text import write
@@ -25,23 +26,47 @@ from sojourn.snapshots.saving import snapshot
 
 # A longer run is compared after about this many steps.
 STEPS = 200_000 if sojourn.COMPILED else 20_000
-KINDS = ("files", "random", "reference", "mixed", "busy")
+KINDS = ("files", "random", "reference", "mixed", "busy", "set-ups", "conveyors", "records", *FAMILIES)
 
 
 def case(kind, number):
     """A model of this kind, and the settings to run it with."""
     if kind == "files":
         return loaded(FILES[number]), settings_of(FILES[number])
-    if kind == "busy":
-        return sojourn.parse(busy_model(number)[1]), {}
-    if kind == "mixed":
-        return sojourn.parse(runpy.run_path(ROOT / "tests/kernel/lending/test_mixed.py")["random_model"](number)), {}
-    return sojourn.parse(random_model(number) if kind == "random" else write(generate(number))), {}
+    settings = {"conveyors": {"until": 300}, "records": {"records": True}}.get(kind, {})
+    return sojourn.parse(text_of(kind, number)), {"seed": number, **settings}
+
+
+def text_of(kind, number):
+    def of_test(path, generator):
+        return runpy.run_path(ROOT / "tests" / path)[generator]
+
+    match kind:
+        case "random":
+            return random_model(number)
+        case "reference":
+            return write(generate(number))
+        case "busy" | "records":
+            return busy_model(number)[1]
+        case "mixed":
+            return of_test("kernel/lending/test_mixed.py", "random_model")(number)
+        case "set-ups":
+            return of_test("components/setup/test_mixed_set_ups.py", "mixed")(number)
+        case "conveyors":
+            return of_test("components/conveyor/test_belt_against_ticks.py", "random_model")(random.Random(number))[0]
+    return FAMILIES[kind](random.Random(number))
+
+
+def _started(model, engine, records=False, **settings):
+    run = model.start(engine=engine, **settings)
+    if records:
+        run.keep_records()
+    return run
 
 
 def _horizon(model, settings):
     """The time to stop at, and how far the clock gets."""
-    with closing(model.start(engine="ordinary", **settings)) as run:
+    with closing(_started(model, "ordinary", **settings)) as run:
         with suppress(sojourn.RunError):
             if not any(run.advance(STEPS // 20) for _ in range(20)):
                 return math.nextafter(run.sim.now, 0), run.sim.now
@@ -54,9 +79,11 @@ def _outcome(run, to, meddle=lambda run: run):
     try:
         run = meddle(run)
         run.complete(to=to)
-        return run.result().to_json(), printed
+        result = run.result()
+        tables = [result.records.to_csv(), result.states.to_csv()] if run.sim.recorder else []
+        return "", result.to_json(), printed, tables
     except sojourn.RunError as error:
-        return str(error), printed
+        return str(error), error.result and error.result.to_json(), printed
     finally:
         run.close()
 
@@ -72,7 +99,7 @@ def _switching(native, draw, last, model=None):
             if model is not None and run.stop is None:
                 printer = run.sim.printer
                 run.close()
-                run = Resumed(model, snapshot(run), "memory").start(engine=native)
+                run = _started(Resumed(model, snapshot(run), "memory"), native, records=bool(run.sim.recorder))
                 run.sim.printer = printer
         return run
 
@@ -83,16 +110,18 @@ def compare(model, settings, through_snapshots=True):
     """Asserts that the engines agree, and returns the account of what machine code did."""
     to, last = _horizon(model, settings)
     last, native, draw = math.nextafter(last, 0), Engines("native"), random.Random(1)
-    expected = _outcome(model.start(engine="ordinary", **settings), to)
-    assert _outcome(model.start(engine=native, **settings), to) == expected, "in one go"
+    expected = _outcome(_started(model, "ordinary", **settings), to)
+    assert _outcome(_started(model, native, **settings), to) == expected, "in one go"
     assert "cannot be compiled" not in native.account.reason, native.account.reason
-    assert _outcome(model.start(**settings), to, _switching(native, draw, last)) == expected, "switching"
-    if through_snapshots and to == math.inf and not expected[0].startswith("{"):
+    assert _outcome(_started(model, "ordinary", **settings), to, _switching(native, draw, last)) == expected, (
+        "switching"
+    )
+    if through_snapshots and to == math.inf and expected[0]:
         through_snapshots = False
     if through_snapshots:
         # A sum that is resumed may round differently, so the ordinary engine takes the same breaks.
         ours, theirs = (
-            _outcome(model.start(**settings), to, _switching(engines, random.Random(2), last, model))
+            _outcome(_started(model, "ordinary", **settings), to, _switching(engines, random.Random(2), last, model))
             for engines in (native, Engines("ordinary"))
         )
         assert ours == theirs, "snapshots"

@@ -38,7 +38,7 @@ def test_optimised_code_agrees(kind, number):
 def test_the_engines_agree_on_every_model(kind, number, unoptimised):
     try:
         model, settings = case(kind, number)
-        model.start(**settings).close()
+        model.start(**{name: value for name, value in settings.items() if name != "records"}).close()
     except sojourn.ModelError:
         pytest.skip("it is refused before it runs")
     account = compare(model, settings)
