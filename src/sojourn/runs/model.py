@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 
 from sojourn.errors import Diagnostic, ModelError
+from sojourn.garbage import collect_crowd
 from sojourn.kernel.watchers.base import Watcher
 from sojourn.results.result import Result
 from sojourn.results.trace import tracing
@@ -165,6 +166,9 @@ class Model(ABC):
                 if wants_charts(charts, records) or gantt_from is not None:
                     run.keep_history(gantt_from)
                 run.complete()
-            return run.result()
+            result, entities = run.result(), len(run.sim.population.made())
         finally:
             run.close()
+        del run
+        collect_crowd(entities)
+        return result

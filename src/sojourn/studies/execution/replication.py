@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from sojourn.errors import RunError, SojournError
 from sojourn.files.access import NotShipped
 from sojourn.files.writing import WriteError
+from sojourn.garbage import collect_crowd
 from sojourn.runs.engines import Engines
 from sojourn.runs.model import Model
 from sojourn.runs.run import Point, Run
@@ -114,6 +115,7 @@ def work(
                         whole.add(number, figures_of(run, between_slices))
                     else:
                         sliced.append(by_period(run, number, plan.periods, between_slices))
+                collect_crowd(len(run.sim.population.made()))
             except NotShipped:
                 needs_files = stopped = True
                 break
