@@ -300,3 +300,11 @@ def test_a_classic_facility_shows_when_it_was_unavailable():
     assert bars(found) == [(-1, "locked", 3, 6), (0, "working", 6, 8)]
     assert "meanwhile 1 was unavailable for 2" in str(found.story(2))
     assert shares(found) == {"1": (4 / 8, 0)}
+
+
+def test_parameters_of_any_name_leave_the_charts_as_they_are():
+    names = "step", "left", "lane", "state", "index", "kind"
+    named = LINE.replace("SEIZE cut", "".join(f'ASSIGN {name},"x"\n' for name in names) + "SEIZE cut")
+    result = run(named, charts=True)
+    assert result.history.story(3) == history(LINE).story(3)
+    assert "<sojourn-gantt" in result.to_html()

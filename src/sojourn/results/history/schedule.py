@@ -12,6 +12,7 @@ import numpy as np
 from sojourn.kernel.conversion import plain_number
 from sojourn.kernel.lending.units import IDLE, WORKING
 from sojourn.kernel.timeline import Timeline
+from sojourn.results.records.columns import RecordTable
 from sojourn.results.records.kept import Kept
 from sojourn.results.records.recording import RunRecords
 
@@ -44,7 +45,10 @@ class Schedule:
     @cached_property
     def steps(self) -> DataFrame:
         """A row for each request, in their order, as it stood at `until`. `left` is when its wait or work stops."""
-        steps = Kept([self.records]).frame(False).sort_values("request_id", ignore_index=True)
+        from sojourn.results.records.frames import frame_of
+
+        # The parameters are left out, since they may have the names of the columns that are added here.
+        steps = frame_of(RecordTable([self.records], bare=True), False).sort_values("request_id", ignore_index=True)
         steps["case"] = [name_of(case) for case in steps["case"].tolist()]
         steps["queued"] = steps["queued"].fillna(steps["start"].clip(upper=self.since)).fillna(self.since)
         left = steps["end"].where(steps["start"].notna(), steps["queued"] + steps["wait"]).fillna(np.inf)

@@ -152,9 +152,9 @@ class StateTable(Table):
 
 
 class RecordTable(Table):
-    """The records of some runs."""
+    """The records of some runs, with a column for each of the entities' parameters unless it is to be `bare`."""
 
-    def __init__(self, runs: Sequence[RunRecords]) -> None:
+    def __init__(self, runs: Sequence[RunRecords], bare: bool = False) -> None:
         super().__init__(runs, _OWN)
         self._held: dict[str, Held] = {}
         spelled: dict[str, str] = {}
@@ -174,7 +174,7 @@ class RecordTable(Table):
         # Each parameter's column, and its folded name.
         self._parameters: dict[str, str] = {}
         for key, held in self._held.items():
-            if held != Held.STRUCTURE:
+            if held != Held.STRUCTURE and not bare:
                 name = spelled[key]
                 while fold(name) in _OWN or (name != spelled[key] and fold(name) in self._held):
                     name = f"P${name}"
