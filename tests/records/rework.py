@@ -173,6 +173,9 @@ class Reworked:
             "at_work": at_work,
             "time_busy": at_work,
             "mean_capacity": inf if is_unlimited else capacity / span,
+            "max_capacity": max(
+                [0, *(one.amount for one in self.of(name, "level", "capacity") if one.end >= self.begin)]
+            ),
             "overtime": overtime,
             "locked": self.final(name, "locked"),
             "failed": self.final(name, "failed"),

@@ -31,12 +31,22 @@ class Column(NamedTuple):
         share: Shows 0.25 as 25.0%.
         text: Aligns it left.
         optional: Leaves it out where every row has zero or nothing.
+        read: Works a cell out from all the figures of its row.
     """
 
     heading: str
     share: bool = False
     text: bool = False
     optional: bool = False
+    read: Callable[[Figures], object] | None = None
+
+
+def _capacity(figures: Figures) -> object:
+    """The capacity or, if it has varied, its highest: that at the end is 0 for whatever is off shift then."""
+    most = figures.get("max_capacity", figures.get("capacity"))
+    if most is None or math.isclose(most, figures.get("mean_capacity", most)):
+        return most
+    return f"up to {most:,.10g}"
 
 
 # By the key of the figure that each shows, from left to right.
@@ -58,7 +68,8 @@ DISRUPTIONS: _Columns = {
 }
 # All the columns of something that entities wait at, and of something whose units they hold.
 WAITED_AT = WAITS | QUEUE_LENGTHS | GAVE_UP | DISRUPTIONS
-HELD = {"capacity": "Capacity", **UTILIZATION, **WAITS, **QUEUE_LENGTHS, "occupied": "Held now"} | WAITED_AT
+_CAPACITY: _Columns = {"capacity": Column("Capacity", read=_capacity)}
+HELD = _CAPACITY | UTILIZATION | WAITS | QUEUE_LENGTHS | {"occupied": "Held now"} | WAITED_AT
 
 
 class Listing(NamedTuple):

@@ -122,7 +122,10 @@ def _listing_grid(listing: Listing) -> Grid:
     columns = {
         key: one for key, one in declared.items() if not one.optional or any(row.get(key) for row in listing.rows)
     }
-    rows = [[figure_text(row.get(key), one.share) for key, one in columns.items()] for row in listing.rows]
+    rows = [
+        [figure_text(one.read(row) if one.read else row.get(key), one.share) for key, one in columns.items()]
+        for row in listing.rows
+    ]
     texts = tuple(at for at, one in enumerate(columns.values()) if one.text)
     return grid(listing.title, [one.heading for one in columns.values()], rows, texts)
 

@@ -35,3 +35,28 @@ def test_a_waiter_that_nothing_can_help_keeps_no_run_alive(command):
 def test_a_storage_follows_a_schedule():
     steps = "STORAGE {NAME:s, CAPACITY:1}\nSCHEDULE {RESOURCE:s, STEPS:[[3,1],[1,2.5]]}"
     assert jobs(steps, (0, 0, "ENTER s,2.5|LEAVE s")) == [3]
+
+
+@pytest.mark.parametrize(
+    ("declared", "schedule", "most"),
+    [
+        (2, "CALENDAR:day", 2),
+        (9, "STEPS:[[5,2],[5,3],[1,0]]", 3),
+        (9, 'SHIFTS:[{hours:"15:00-23:00", staff:3}, {hours:"07:00-15:00", staff:2}]', 3),
+        ("UNLIMITED", 'SHIFTS:[{hours:"07:00-15:00", staff:2}, {hours:"12:00-20:00", staff:3}]', 5),
+    ],
+)
+def test_the_report_has_the_highest_capacity_of_what_ends_off_shift(declared, schedule, most):
+    result = run(f"""RUN {{UNIT:hours, UNTIL:48}}
+        CALENDAR {{NAME:day, HOURS:["08:00-16:00"]}}
+        FACILITY {{NAME:mill, CAPACITY:{declared}}}
+        FACILITY {{NAME:saw, CAPACITY:4}}
+        POOL {{NAME:both, MEMBERS:[mill, saw]}}
+        FAILURE {{RESOURCE:saw, AFTER:9, REPAIR:1}}
+        SCHEDULE {{RESOURCE:mill, {schedule}}}
+        GENERATE 5
+        USE mill,1
+        ENDGENERATE""")
+    assert (result.resources["mill"]["capacity"], result.resources["mill"]["max_capacity"]) == (0, most)
+    said = " ".join(str(result).split())
+    assert all(row in said for row in (f"mill up to {most} ", f"both up to {most + 4} ", "saw 4 "))

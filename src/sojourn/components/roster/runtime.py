@@ -94,6 +94,9 @@ class Roster(Rota):
                 resource.set_capacity(sim, self._amount(), self.evicts, self.hands_over)
         elif self._take_over(sim, units):
             self._settle(sim, self.teams)
+        if sim.now == resource.capacity.since:
+            # The declared capacity has held for no time, and is no peak.
+            resource.capacity.reset(sim.now)
         if sim.watcher is not None:
             sim.watcher.resource_changed(sim, resource)
         if had_closed:

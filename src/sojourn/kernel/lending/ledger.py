@@ -231,7 +231,6 @@ class Ledger:
     def figures(self, sim: Simulation) -> dict[str, Any]:
         """What it adds to its resource's results."""
         figures: dict[str, Any] = {
-            "mean_capacity": None if self.resource.was_unlimited() else self.resource.capacity.mean(sim.now),
             "overtime": self.overtime.integral(sim.now),
             "preemptions": self.preemptions,
         }

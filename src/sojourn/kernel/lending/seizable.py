@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from mypy_extensions import i64
 
@@ -165,6 +165,15 @@ class Seizable(Resource):
     def was_unlimited(self) -> bool:
         """Whether it has had no limit at some time since the statistics began, so that it has no utilisation."""
         return any(member.capacity.peak == UNLIMITED for member in self.members)
+
+    def figures(self, sim: Simulation) -> dict[str, Any]:
+        figures = super().figures(sim)
+        if any(member.ledger is not None for member in self.members):
+            is_limited = not self.was_unlimited()
+            levels = [member.capacity for member in self.members]
+            figures["mean_capacity"] = sum([one.mean(sim.now) for one in levels], 0.0) if is_limited else None
+            figures["max_capacity"] = sum([one.peak for one in levels], 0.0) if is_limited else None
+        return figures
 
     def is_wanted(self) -> bool:
         """Whether anyone waits in its own queue."""
