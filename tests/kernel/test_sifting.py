@@ -6,6 +6,7 @@ from support import run
 import sojourn
 from sojourn import processes as sp
 from sojourn.kernel.expressions.logic import Chain, Compare
+from sojourn.kernel.sifting import sieve
 from sojourn.kernel.sifting.sifted import Effort
 
 patches = pytest.mark.skipif(sojourn.COMPILED, reason="compiled classes cannot be patched")
@@ -14,6 +15,12 @@ patches = pytest.mark.skipif(sojourn.COMPILED, reason="compiled classes cannot b
 CROWD = """
 INITIAL a,0
 INITIAL step,2
+INITIAL word,""
+INITIAL flags,[0,0,0,0,0,0,0,0,0,0,0,0,0]
+INITIAL grid,[X$flags,X$flags]
+INITIAL named,{{w_0:0}}
+FUNCTION {{NAME:f, POINTS:[[0,0],[12,6]]}}
+STOCK {{NAME:store}}
 {declaration}
 GENERATE 0,0,0,60
   WHILE (1)
@@ -33,7 +40,18 @@ GENERATE 0.5,0,1
   ASSIGN lo,RANDINT(0,60) / 10
   SAVEVALUE a,RANDINT(1,12)
   SAVEVALUE word,"w_X$a"
+  SAVEVALUE flags[RANDINT(1,12)],RANDINT(0,3) * RANDINT(0,1) * RANDINT(0,1)
+  SAVEVALUE grid[RANDINT(0,1)][P$k],RANDINT(0,4)
+  SAVEVALUE named[X$word],RANDINT(0,5)
+  SAVEVALUE.remove named,CONCAT("w_",RANDINT(1,12))
+  SAVEVALUE "own_X$a",RANDINT(0,3)
+  STOCKIN store,X$word,0.3
   {act}
+ENDGENERATE
+GENERATE 9,0,3
+  SAVEVALUE.push flags,RANDINT(0,1)
+  SAVEVALUE.remove flags[3]
+  SAVEVALUE grid[0],X$flags
 ENDGENERATE
 GENERATE 7,0,2
   ASSIGN k,RANDINT(1,12),RANDINT(1,60)
@@ -53,6 +71,20 @@ CONDITIONS = [
     "X$a == P$k AND RANDINT(0,1)",
     "RANDINT(0,1) AND X$a == P$k",
     "P$k > 6 AND 6 / (P$k - 6) == X$a",
+]
+LOOKUPS = [
+    "X$flags[P$k] > 2",
+    "X$flags[P$k] AND X$a == 3",
+    "X$flags[P$k] > P$lo",
+    "X$grid[ID$ % 2][P$k] == ID$ % 7 + 3 OR AC1$ > P$t",
+    "X$flags[X$flags[P$k]] + P$lo < X$a - 9",
+    "HAS(X$named,P$word) AND X$named[P$word] > P$lo + 2",
+    "HAS(X$flags,P$k) AND P$lo < 1",
+    'X$("own_P$k") > P$lo',
+    "R$(store,LEVEL,P$word) > P$lo",
+    "f(P$k) + P$lo < X$a - 8",
+    "P$(k,MIN(ID$,1 + ID$ % 5)) == P$k + 1",
+    "P$k * X$a % 13 == 1 AND P$word < X$word",
 ]
 WAKES = [
     ("", ",2 {WHERE:(P$k == MY$k)}"),
@@ -88,11 +120,29 @@ MODELS = [
     ("RESTROOM {NAME:c}\n" + BUS, "REST c", ""),
     *[(f"CHANNEL {{NAME:c{order}}}", f"RECEIVE c,got{how}", SEND) for order, how in RECEIVES],
 ]
+GROUPED = [
+    *[(f"CONDITIONS {{NAME:c, EXPRESSION:({test}), AUTO:1}}", "WAITUNTIL c {PATIENCE:35}", "") for test in LOOKUPS],
+    *[("RESTROOM {NAME:c}", "REST c {PATIENCE:35}", f"WAKE c,1 {{WHERE:({test})}}") for test in LOOKUPS[::2]],
+    ("RESTROOM {NAME:c}", "REST c", "WAKE c,2 {WHERE:(P$k * MY$k % 7 == 1 AND P$lo < MY$lo)}"),
+    *[
+        ("CHANNEL {NAME:c}", f"RECEIVE c,got{count} {{WHERE:({test})}}", SEND)
+        for count, test in [
+            ("", "X$flags[ITEM$.k] > 2 AND ITEM$.lo < P$lo"),
+            (",2", "X$flags[P$k] > 2 AND ITEM$.k > 6"),
+            ("", 'X$("own_P$k") == ITEM$.k AND P$lo < 1'),
+            (",2", "HAS([P$k,P$k + 1],ITEM$.k) AND ITEM$.k * P$k > 90"),
+            (",ANY", "R$(store,LEVEL,ITEM$.word) > P$lo + 1"),
+        ]
+    ],
+]
 
 
 @patches
-@pytest.mark.parametrize(("declaration", "wait", "act"), MODELS)
+@pytest.mark.parametrize(("declaration", "wait", "act"), MODELS + GROUPED)
 def test_an_index_serves_as_a_plain_search_does(monkeypatch, declaration, wait, act):
+    # So that it goes from plan to plan.
+    monkeypatch.setattr(sieve, "SHORT", 0)
+    monkeypatch.setattr(sieve, "BUILDING", 1)
     text = CROWD.format(declaration=declaration, wait=wait, act=act)
     outcomes = []
     for indexes in (False, True):
@@ -129,7 +179,9 @@ Done    TERMINATE 1
     assert hashes[0] == hashes[1] != 0
 
 
-@pytest.mark.parametrize(("declaration", "wait", "act"), [MODELS[at] for at in (5, 7, 14, 19, 21, 22, 24)])
+@pytest.mark.parametrize(
+    ("declaration", "wait", "act"), [MODELS[at] for at in (5, 7, 14, 19, 21, 22, 24)] + GROUPED[2::9]
+)
 def test_indexes_are_rebuilt_after_a_snapshot(tmp_path, declaration, wait, act):
     model = sojourn.parse(CROWD.format(declaration=declaration, wait=wait, act=act))
     started = model.start(until=50)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import i64, mypyc_attr
 
 from sojourn.errors import Fault, did_you_mean
+from sojourn.kernel.sleepers import Watch
 from sojourn.kernel.state import Saved, Transient
 from sojourn.kernel.values import finite, wrong_type
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from sojourn.kernel.entity import Entity
     from sojourn.kernel.records.states import States
     from sojourn.kernel.simulation import Simulation
+
+_WHOLE: Final[list[object]] = []
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -55,6 +58,7 @@ class Variable(Subject):
         self.is_counter = False
         # How often it has been set to something other than a number, which may be the same object, changed.
         self.edits: Transient[i64] = 0
+        self.watch: Transient[Watch | None] = None
 
     def get(self, sim: Simulation) -> object:
         """Returns the value, of whatever type."""
@@ -71,6 +75,8 @@ class Variable(Subject):
         """Stores a number and, if it is a new one, tells the listeners."""
         if number != self.number:
             self.number = finite(number)
+            if self.watch is not None:
+                self.watch.changed([])
             self.announce(sim)
 
     def set(self, sim: Simulation, value: object) -> None:
@@ -78,10 +84,16 @@ class Variable(Subject):
         if isinstance(value, float):
             self.set_number(sim, value)
         else:
-            self.number = math.nan
-            self.boxed = value
-            self.edits += 1
-            self.announce(sim)
+            self.set_part(sim, value, _WHOLE)
+
+    def set_part(self, sim: Simulation, value: object, path: list[object]) -> None:
+        """Stores a value that is no number, and differs from the one before only in the part at a path of keys."""
+        self.number = math.nan
+        self.boxed = value
+        self.edits += 1
+        if self.watch is not None:
+            self.watch.changed(path)
+        self.announce(sim)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -119,6 +131,10 @@ class Component(Subject):
     def is_visited(self) -> bool:
         """Returns whether an entity that uses it goes to it in pictures. It does not go to what only measures."""
         return True
+
+    def answers_all_alike(self) -> bool:
+        """Returns whether `inspect` is known to give the same whichever entity asks, and to change nothing."""
+        return False
 
     def figures(self, sim: Simulation) -> dict[str, Any]:
         """Returns what the results say of it. None stands for a figure that has no observations."""

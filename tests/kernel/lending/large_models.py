@@ -199,6 +199,41 @@ ENDGENERATE
 """
 
 
+def called(declaration, wait, call, undo=""):
+    """n jobs wait, each until it is called. `P$job` says which, and jobs are at one of three desks."""
+    return f"""
+INITIAL ready,RANGE(0,X$n)
+INITIAL tickets,[0,0,0]
+INITIAL named,{{none:0}}
+FUNCTION {{NAME:twice, POINTS:[[0,0],[1e6,2e6]]}}
+STOCK {{NAME:store}}
+{declaration}
+GENERATE 0,0,0,X$n
+  SAVEVALUE.inc made
+  ASSIGN job,X$made
+  ASSIGN desk,P$job % 3
+  ASSIGN ticket,P$job
+  WHILE (1)
+    {wait}
+    {undo}
+    ASSIGN.inc ticket,X$n
+    SAVEVALUE.inc done
+    SAVEVALUE sum,X$sum * 0.999 + ID$
+  ENDWHILE
+ENDGENERATE
+GENERATE 0.5
+  SAVEVALUE.inc calls
+  ASSIGN job,RANDINT(1,X$n)
+  {call}
+ENDGENERATE
+"""
+
+
+def condition(test, call, undo=""):
+    return called(f"CONDITIONS {{NAME:turn, EXPRESSION:({test}), AUTO:1}}", "WAITUNTIL turn", call, undo)
+
+
+_FLAG = "SAVEVALUE ready[P$job],-1", "SAVEVALUE ready[P$job],0"
 _REASSIGN = "GENERATE 1,0,0.5\n  ASSIGN due,AC1$ + UNIFORM(0,9),1 + FLOOR(UNIFORM(0,X$n))\nENDGENERATE"
 _RERANK = "GENERATE 1,0,0.7\n  PRIORITY UNIFORM(0,9),1 + FLOOR(UNIFORM(0,X$n))\nENDGENERATE"
 _RETABLE = "GENERATE 30,0,70.5\n  SAVEVALUE late[0],UNIFORM(0,30)\nENDGENERATE"
@@ -286,6 +321,26 @@ MODELS = {
     "fleet on the globe": town("GREAT_CIRCLE, SCALE:0.01"),
     "stock, read": _STOCK,
     "restroom in order": _LOBBY,
+    "condition on a flag": condition("X$ready[P$job] < 0", *_FLAG),
+    "condition on a key": condition("HAS(X$named,P$job)", 'SAVEVALUE named["P$job"],1', "SAVEVALUE.remove named,P$job"),
+    "condition on a name": condition('X$("go_P$job")', 'SAVEVALUE "go_P$job",1', 'SAVEVALUE "go_P$job",0'),
+    "condition on a desk": condition("X$tickets[P$desk] >= P$ticket", "SAVEVALUE tickets[X$calls % 3],X$calls"),
+    "condition on a stock": condition("R$(store,LEVEL,P$desk) >= P$ticket", "STOCKIN store,X$calls % 3,3"),
+    "condition on a function": condition("twice(P$ticket) <= 2 * X$calls", ""),
+    "woken by a flag": called(
+        "RESTROOM {NAME:lobby}", "REST lobby", _FLAG[0] + "\n  WAKE lobby {WHERE:(X$ready[P$job] < 0)}", _FLAG[1]
+    ),
+    "received on a flag": called(
+        "CHANNEL {NAME:post}\nGENERATE 0,0,0,1,1\n  SEND post,1\nENDGENERATE",
+        "RECEIVE post,item {WHERE:(X$ready[P$job] < 0)}",
+        _FLAG[0],
+        _FLAG[1] + "\n    SEND post,1",
+    ),
+    "received by skill": called(
+        "CHANNEL {NAME:post}",
+        "RECEIVE post,item {WHERE:(HAS([P$desk,IF(P$job == 1,16,0)],ITEM$))}",
+        "SEND post,16\n  SEND post,99",
+    ),
     "schedule": units("SCHEDULE {RESOURCE:cores, STEPS:[[1,X$n],[1,X$n - 1]]}"),
     "schedule that cuts": units("SCHEDULE {RESOURCE:cores, STEPS:[[1,X$n / 2],[1,X$n / 2 - 1]], RULE:PREEMPT}"),
     "schedule that waits": units("SCHEDULE {RESOURCE:cores, STEPS:[[1,X$n / 2],[1,X$n / 2 - 1]], RULE:WAIT}"),

@@ -12,7 +12,6 @@ from sojourn.kernel.following import Followed
 from sojourn.kernel.ordering import in_rank_order
 from sojourn.kernel.queueing import RANDOM, Request
 from sojourn.kernel.sifting.bounds import Entry, gather, inserted, place, removed
-from sojourn.kernel.sifting.plan import Plan
 from sojourn.kernel.sifting.sieve import ALL, Sieve, Walk
 from sojourn.kernel.sifting.sifted import Mirror, Turns
 from sojourn.kernel.simulation import Simulation
@@ -27,20 +26,20 @@ _RECEIVER: Final = OWN | ASKER
 class _Group:
     """The indexes for one WHERE.
 
-    A pair that `receivers` or `lasting` does not find can never match, whatever the clock and the savevalues do.
+    A pair that `unpaired` or `lasting` does not find can never match, whatever the clock and the savevalues do.
     """
 
-    def __init__(self, where: Followed) -> None:
+    def __init__(self, where: Followed, channel: Channel) -> None:
         self.where: Final = where
-        self.receivers: Final = Sieve(Plan(where.expression, _RECEIVER, ITEM))
-        self.lasting: Final = Sieve(Plan(where.expression, ITEM, _RECEIVER))
-        # The items by the whole test.
-        self.items = self.lasting
-        if where.kinds_read() & ~(_RECEIVER | ITEM) != 0:
-            self.items = Sieve(Plan(where.expression, ITEM, UNKNOWN - 1 - ITEM))
+        test = where.expression
+        # The receivers and the items by the whole test.
+        self.receivers: Final = Sieve(test, _RECEIVER, UNKNOWN - 1 - _RECEIVER, channel)
+        self.items: Final = Sieve(test, ITEM, UNKNOWN - 1 - ITEM, channel)
+        self.reads_more: Final = where.kinds_read() & ~(_RECEIVER | ITEM) != 0
+        self.lasting: Final = Sieve(test, ITEM, _RECEIVER, None) if self.reads_more else self.items
         # The receivers that may have a pair, and so need another look when the rest of the test may have changed.
-        self.paired: Final = Sieve(Plan(None, 0, 0))
-        self.is_paired: dict[Order, None] = {}
+        self.paired: Final = Sieve(test, _RECEIVER, UNKNOWN - 1 - _RECEIVER - ITEM, channel)
+        self.unpaired: Final = Sieve(test, _RECEIVER, ITEM, None)
         self.in_doubt = True
 
     def add_item(self, sim: Simulation, item: Item, newest_first: bool) -> None:
@@ -51,10 +50,21 @@ class _Group:
         if self.items is not self.lasting:
             self.items.add(sim, sim.nobody, item, rank, tie)
 
-    def unpair(self, order: Order) -> None:
-        if order in self.is_paired:
-            del self.is_paired[order]
-            self.paired.remove(order)
+    def pair(self, sim: Simulation, entry: Entry) -> None:
+        order = cast(Order, entry.member)
+        self.unpaired.remove(order)
+        _file(sim, self.paired, entry)
+
+    def unpair(self, sim: Simulation, entry: Entry) -> None:
+        self.paired.remove(entry.member)
+        if self.reads_more:
+            _file(sim, self.unpaired, entry)
+
+
+def _file(sim: Simulation, sieve: Sieve, entry: Entry) -> None:
+    order = cast(Order, entry.member)
+    sim.asker = order.entity
+    sieve.add(sim, order.entity, order, entry.rank, entry.tie)
 
 
 @final
@@ -82,7 +92,7 @@ class Matcher(Mirror):
     def _group(self, sim: Simulation, where: Followed) -> _Group:
         group = self.groups.get(where)
         if group is None:
-            group = _Group(where)
+            group = _Group(where, self.channel)
             self.groups[where] = group
             for item in self.channel.items():
                 group.add_item(sim, item, self.channel.newest_first)
@@ -103,17 +113,10 @@ class Matcher(Mirror):
             self.plain = inserted(self.plain, entry)
             return
         group = self._group(sim, where)
-        sim.asker = order.entity
-        group.receivers.add(sim, order.entity, order, entry.rank, entry.tie)
+        _file(sim, group.receivers, entry)
         order.seen = 0
         order.lacks = 0
-        self._pair(sim, group, order)
-
-    def _pair(self, sim: Simulation, group: _Group, order: Order) -> None:
-        if order not in group.is_paired:
-            entry = self.entries[order]
-            group.is_paired[order] = None
-            group.paired.add(sim, order.entity, order, entry.rank, entry.tie)
+        group.pair(sim, entry)
 
     def remove(self, request: Request) -> None:
         entry = self.entries.pop(request, None)
@@ -124,7 +127,8 @@ class Matcher(Mirror):
             else:
                 group = self.groups[order.where]
                 group.receivers.remove(order)
-                group.unpair(order)
+                group.paired.remove(order)
+                group.unpaired.remove(order)
 
     def add_item(self, sim: Simulation, item: Item) -> None:
         """Hears that an item has been sent."""
@@ -156,7 +160,7 @@ class Matcher(Mirror):
         oldest = self.channel.oldest
         is_listed_in_order = oldest is None or oldest.rank is None or isinstance(oldest.rank, float)
         enough = most if is_listed_in_order else ALL
-        walk = Walk(group.lasting if group.items.is_stale() else group.items, order.entity, enough)
+        walk = Walk(group.items, order.entity, enough)
         found: list[Item] = []
         while len(found) != enough:
             entry = walk.next(sim)
@@ -192,7 +196,7 @@ class Matcher(Mirror):
     def _try_paired(self, sim: Simulation, group: _Group, most: i64, fitting: list[Entry]) -> bool:
         """Adds the paired receivers that fit, and returns whether there are any."""
         walk = Walk(group.paired, sim.nobody, most)
-        alone: list[Order] = []
+        alone: list[Entry] = []
         count: i64 = 0
         while count != most:
             entry = walk.next(sim)
@@ -202,16 +206,20 @@ class Matcher(Mirror):
             order.lacks = 0
             sim.asker = order.entity
             if len(group.lasting.first(sim, order.entity, 1)) == 0:
-                alone.append(order)
+                alone.append(entry)
             elif self.channel.can_serve(sim, order):
                 place(entry, most, fitting)
                 count += 1
-        for order in alone:
-            group.unpair(order)
+        for entry in alone:
+            group.unpair(sim, entry)
         return count > 0
 
     def _offer(self, sim: Simulation, group: _Group, item: Item, most: i64, fitting: list[Entry]) -> bool:
         """Adds the receivers that fit with this item, and returns whether there are any."""
+        if group.reads_more:
+            sim.item = item.value
+            for unpaired in group.unpaired.first(sim, sim.nobody, ALL):
+                group.pair(sim, unpaired)
         walk = Walk(group.receivers, sim.nobody, most)
         count: i64 = 0
         while count != most:
@@ -220,7 +228,6 @@ class Matcher(Mirror):
             if entry is None:
                 break
             order = cast(Order, entry.member)
-            self._pair(sim, group, order)
             if float(order.least()) > self.channel.level.value:
                 order.lacks = 0
             elif self.channel.wanted(sim, order, group.where, item):

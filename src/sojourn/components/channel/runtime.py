@@ -19,7 +19,8 @@ from sojourn.kernel.linked import linked
 from sojourn.kernel.queue_groups import copy_order
 from sojourn.kernel.queueing import Request
 from sojourn.kernel.resource import Hooks, Resource
-from sojourn.kernel.sifting.sifted import SHORT, Effort, Sifted
+from sojourn.kernel.sifting.sieve import SHORT
+from sojourn.kernel.sifting.sifted import Effort, Sifted
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.state import Owned, Saved, Transient
 from sojourn.kernel.statistics import Level, ratio, utilization

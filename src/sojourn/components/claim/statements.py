@@ -17,7 +17,7 @@ from sojourn.kernel.block import Block, Expression
 from sojourn.kernel.claims import Claim
 from sojourn.kernel.component import Component
 from sojourn.kernel.expressions.basic import Constant
-from sojourn.kernel.expressions.reads import UNKNOWN
+from sojourn.kernel.expressions.reads import LOOKED_UP, UNKNOWN
 from sojourn.kernel.values import fold
 
 TOPIC = "claims"
@@ -155,7 +155,7 @@ def invariant(a: Arguments) -> Component:
     claim = _claim(a)
     reads = a.scope.followed(a.statement.nodes["condition"])
     # What is found by name during the run cannot be followed from the start.
-    reads.opaque |= bool(reads.kinds_read() & UNKNOWN)
+    reads.opaque |= bool(reads.kinds_read() & (LOOKED_UP | UNKNOWN))
     keep_true(a.sim, claim, reads)
     if a.scope.symbols.moving:
         _keep_vigil(a, claim)

@@ -9,8 +9,9 @@ from sojourn.kernel.block import Expression
 from sojourn.kernel.expressions.reads import savevalues_read
 from sojourn.kernel.queueing import Request, WaitQueue
 from sojourn.kernel.resource import Resource
-from sojourn.kernel.sifting.sieve import Inputs, value_or_none
+from sojourn.kernel.sifting.sieve import Inputs
 from sojourn.kernel.sifting.sifted import Mirror, Turns
+from sojourn.kernel.sifting.values import value_or_none
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.tree import Node, Tree
 

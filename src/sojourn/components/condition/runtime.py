@@ -15,8 +15,9 @@ from sojourn.kernel.following import Followed
 from sojourn.kernel.lending.run_end import StateWait
 from sojourn.kernel.queueing import Request
 from sojourn.kernel.sifting.plan import narrows
-from sojourn.kernel.sifting.sieve import ALL, value_or_none
-from sojourn.kernel.sifting.sifted import SHORT, Effort, Line
+from sojourn.kernel.sifting.sieve import ALL, SHORT
+from sojourn.kernel.sifting.sifted import Effort, Line
+from sojourn.kernel.sifting.values import value_or_none
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.state import Transient
 
@@ -137,12 +138,12 @@ class Conditions(StateWait):
     def _candidates(self, sim: Simulation) -> list[Request]:
         """Those of a long queue who may pass."""
         line = self.line
-        if line is not None and line.is_sound():
+        if line is not None and not line.spent:
             return [cast(Request, entry.member) for entry in line.sieve.first(sim, sim.nobody, ALL)]
         requests = self.queue.requests()
         self.effort.add(len(requests))
         if self.effort.pays_for(self.queue.length.value) and narrows(self.condition.expression):
-            line = Line(self.queue, self.condition.expression, False)
+            line = Line(self.queue, self.condition.expression, False, self if self.automatic else None)
             self.line = line
             self.keep(sim, line)
         return requests

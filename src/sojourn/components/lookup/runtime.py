@@ -10,7 +10,7 @@ from sojourn.errors import Fault
 from sojourn.kernel.block import Expression
 from sojourn.kernel.component import Component
 from sojourn.kernel.entity import Entity
-from sojourn.kernel.expressions.basic import Numeric
+from sojourn.kernel.expressions.basic import Declared
 from sojourn.kernel.expressions.references import Reference
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.sketch import count_below
@@ -43,11 +43,11 @@ class Lookup(Component):
 
 
 @final
-class CallLookup(Numeric):
+class CallLookup(Declared):
     """The value of a look-up table at an argument."""
 
     def __init__(self, function: Reference, argument: Expression) -> None:
-        super().__init__()
+        super().__init__(0, [function.name, argument])
         self.function = function
         self.argument = argument
 

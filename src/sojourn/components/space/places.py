@@ -7,7 +7,8 @@ from typing import final
 from sojourn.components.space.runtime import Place, Space
 from sojourn.kernel.block import Expression
 from sojourn.kernel.entity import Entity
-from sojourn.kernel.expressions.basic import Constant, Numeric
+from sojourn.kernel.expressions.basic import Constant, Declared
+from sojourn.kernel.expressions.reads import LOOKED_UP
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.state import Transient
 from sojourn.kernel.values import as_name, fold
@@ -55,11 +56,11 @@ class PlaceReference:
 
 
 @final
-class Distance(Numeric):
+class Distance(Declared):
     """The distance between two places."""
 
     def __init__(self, origin: PlaceReference, destination: PlaceReference) -> None:
-        super().__init__()
+        super().__init__(LOOKED_UP, [origin.name, destination.name])
         self.origin = origin
         self.destination = destination
 

@@ -201,6 +201,9 @@ class Stock(Component):
         self.awaited = awaited
         return sum([counter.queue.length.value for counter in awaited], 0.0)
 
+    def answers_all_alike(self) -> bool:
+        return True
+
     def inspect(self, sim: Simulation, entity: Entity, what: str, argument: object) -> object:
         if argument is None:
             return self.measure(sim, what)

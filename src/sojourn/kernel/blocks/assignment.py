@@ -12,7 +12,7 @@ from sojourn.kernel.entity import Entity
 from sojourn.kernel.expressions.access import Savevalue
 from sojourn.kernel.expressions.edits import Edit
 from sojourn.kernel.simulation import Simulation
-from sojourn.kernel.values import share
+from sojourn.kernel.values import Container, share
 from sojourn.kernel.waits import reconsider
 
 
@@ -74,7 +74,12 @@ class Update(Block):
         operand = None if self.operand is None else share(self.operand.value(sim, entity))
         if self.savevalue is not None:
             variable = self.savevalue.variable(sim, entity)
-            variable.set(sim, self.edit.along(variable.get(sim), keys, 0, operand))
+            before = variable.get(sim)
+            value = self.edit.along(before, keys, 0, operand)
+            if variable.watch is not None and isinstance(before, Container) and isinstance(value, Container):
+                variable.set_part(sim, value, self.edit.part_changed(before, keys, operand))
+            else:
+                variable.set(sim, value)
         else:
             owner = entity if self.owner is None else sim.population.require(self.owner.number(sim, entity))
             owner.set(self.slot, self.edit.along(owner.get(self.slot), keys, 0, operand))

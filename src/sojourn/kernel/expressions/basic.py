@@ -25,6 +25,15 @@ class Numeric(Expression):
         return self.number(sim, entity)
 
 
+class Declared(Numeric):
+    """The base of the expressions that change nothing, and read only their `operands` and these `kinds` of `reads`."""
+
+    def __init__(self, kinds: i64, operands: list[Expression]) -> None:
+        super().__init__()
+        self.kinds: i64 = kinds
+        self.operands = operands
+
+
 class Logical(Numeric):
     """The base of the expressions that are true or false, which count as 1 and 0. Subclasses give `test`."""
 

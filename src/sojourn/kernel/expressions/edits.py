@@ -116,6 +116,15 @@ class Edit:
             self.work += _copied(current, edited)
         return edited
 
+    def part_changed(self, before: object, keys: list[object], operand: object) -> list[object]:
+        """Returns the path of a part outside which an edit has left an array or object as it was."""
+        if self.method <= _MERGE:
+            return keys
+        if isinstance(before, Record) and len(keys) == 0 and isinstance(operand, (float, str)):
+            return [operand]
+        # Taking an item out of an array moves those after it.
+        return keys[:-1] if operand is None and not (isinstance(before, Record) and len(keys) == 1) else keys
+
     def _within(self, current: object, keys: list[object], depth: i64, operand: object) -> object:
         key = keys[depth]
         if operand is None and self.method > _MERGE and depth == len(keys) - 1:

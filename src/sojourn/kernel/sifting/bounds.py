@@ -26,8 +26,9 @@ class Entry:
         self.least = numbers.copy()
         self.first_rank = rank
         self.first_tie: i64 = tie
-        # Which tree it is in; None for that of the members whose values could not be told.
+        # Which tree of which group it is in; None for those of the members whose values could not be told.
         self.key: object = None
+        self.group: object = None
 
     def is_after(self, rank: float, tie: i64) -> bool:
         """Returns whether its turn comes after this one."""
@@ -120,6 +121,11 @@ def _within(numbers: list[float], limits: list[float]) -> bool:
     while at < len(limits) and numbers[at] <= limits[at]:
         at += 1
     return at == len(limits)
+
+
+def may_hold(root: Entry | None, limits: list[float]) -> bool:
+    """Returns whether a tree may have an entry within the limits."""
+    return root is not None and _within(root.least, limits)
 
 
 def gather(root: Entry | None, limits: list[float], most: i64, found: list[Entry]) -> None:

@@ -10,8 +10,8 @@ from sojourn.kernel.block import Expression
 from sojourn.kernel.expressions.reads import UNKNOWN, reads
 from sojourn.kernel.queueing import Request
 from sojourn.kernel.sifting.plan import narrows
-from sojourn.kernel.sifting.sieve import Walk
-from sojourn.kernel.sifting.sifted import SHORT, Effort, Line, Sifted
+from sojourn.kernel.sifting.sieve import SHORT, Walk
+from sojourn.kernel.sifting.sifted import Effort, Line, Sifted
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.state import Transient
 
@@ -35,17 +35,18 @@ class Finder:
         if length <= float(SHORT):
             return None
         line = self._lines.get(where)
-        if line is not None and line.is_sound():
+        if line is not None and not line.spent:
             return line
         if line is not None and line.by_key != line.turns.by_key:
             self._ranks_are_numbers = False
         if not self._effort.pays_for(length) or not (where is None or narrows(where)):
             return None
         # A WHERE that may draw numbers must be tried in the order of the list.
-        line = Line(resource.queue, where, self._ranks_are_numbers and (where is None or reads(where) & UNKNOWN == 0))
+        wants_key = self._ranks_are_numbers and (where is None or reads(where) & UNKNOWN == 0)
+        line = Line(resource.queue, where, wants_key, None)
         self._lines[where] = line
         resource.keep(sim, line)
-        return line if line.is_sound() else None
+        return None if line.spent else line
 
     def passed_over(self, count: i64) -> None:
         """Hears that so many of those found were not wanted, since others came first in the queue's ORDER."""

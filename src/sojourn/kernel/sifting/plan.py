@@ -12,7 +12,8 @@ from sojourn.kernel.expressions.access import Age, Clock, WhenAged
 from sojourn.kernel.expressions.arithmetic import Add, Subtract
 from sojourn.kernel.expressions.basic import Constant
 from sojourn.kernel.expressions.logic import RELATIONS, Chain, Compare, Junction, Not
-from sojourn.kernel.expressions.reads import SAVEVALUES, UNKNOWN, reads, reads_only, savevalues_read
+from sojourn.kernel.expressions.reads import SAVEVALUES, UNKNOWN, own_parts, reads, reads_only, savevalues_read
+from sojourn.kernel.sifting.watching import can_be_watched
 
 # A test with more alternatives than this is not split into them.
 _MOST_CLAUSES: Final = 8
@@ -53,6 +54,17 @@ class Clause:
         self.inner_keys: list[Expression] = []
         self.outer_keys: list[Expression] = []
         self.bounds: list[Bound] = []
+        # Members for whom these are equal form a group. One of them stands for all in the `group_tests`, and in the
+        # outer keys and terms.
+        self.grouped_by: list[Expression] = []
+        self.group_tests: list[Expression] = []
+        # Whether a group that fails by its tests, or by the rest, does so until a savevalue changes.
+        self.tests_can_be_watched = False
+        self.sides_can_be_watched = False
+
+    def outer_sides(self) -> list[Expression]:
+        """Returns all that the members' values are compared with."""
+        return self.outer_keys + [term.expression for bound in self.bounds for term in bound.outer]
 
 
 @final
@@ -63,9 +75,14 @@ class Plan:
         test: The test, or None for one that all pass.
         inner: The flags of `reads` that stand for the member.
         outer: Those that may be read besides. Parts that read more are left out, unless time can only make them fail.
+        in_groups: What is done with a part that mixes the member's values with others, as `X$ready[P$job]` does.
+            It is evaluated once for each group of members with the same values. Otherwise it is left out, unless the
+            others are savevalues, which are then taken to stay as they are.
     """
 
-    def __init__(self, test: Expression | None, inner: i64, outer: i64) -> None:
+    def __init__(self, test: Expression | None, inner: i64, outer: i64, in_groups: bool) -> None:
+        self.test: Final = test
+        self.in_groups: Final = in_groups
         self.inner: i64 = inner
         self.outer: i64 = outer
         # The savevalues that go into the members' values.
@@ -75,10 +92,22 @@ class Plan:
             clause = Clause()
             for part in parts:
                 self._add(clause, part)
+            for side in clause.group_tests + clause.outer_sides():
+                clause.grouped_by += own_parts(side, inner)
+            clause.tests_can_be_watched = all(can_be_watched(one, inner) for one in clause.group_tests)
+            clause.sides_can_be_watched = all(can_be_watched(one, inner) for one in clause.outer_sides())
             self.clauses.append(clause)
 
+    def has_groups(self) -> bool:
+        """Returns whether it puts the members in groups."""
+        return any(len(clause.grouped_by) > 0 for clause in self.clauses)
+
     def _is_inner(self, expression: Expression) -> bool:
-        return reads_only(expression, self.inner | (self.outer & SAVEVALUES))
+        return reads_only(expression, self.inner if self.in_groups else self.inner | (self.outer & SAVEVALUES))
+
+    def _is_of_group(self, expression: Expression) -> bool:
+        mixes = reads_only(expression, self.inner | self.outer) and not reads_only(expression, self.inner)
+        return self._is_outer(expression) or (self.in_groups and mixes)
 
     def _is_outer(self, expression: Expression) -> bool:
         return reads_only(expression, self.outer)
@@ -88,8 +117,12 @@ class Plan:
             clause.gates.append(part)
         elif reads_only(part, self.inner):
             clause.filters.append(part)
-        elif not (isinstance(part, Compare) and self._add_comparison(clause, part)) and self._is_inner(part):
+        elif isinstance(part, Compare) and self._add_comparison(clause, part):
+            return
+        elif self._is_inner(part):
             clause.filters.append(self._noted(part))
+        elif self._is_of_group(part):
+            clause.group_tests.append(part)
 
     def _noted(self, expression: Expression) -> Expression:
         self.savevalues += savevalues_read(expression)
@@ -100,7 +133,7 @@ class Plan:
         if operator == "!=":
             return False
         for inner, outer in ((part.left, part.right), (part.right, part.left)):
-            if operator == "==" and reads_only(inner, self.inner) and self._is_outer(outer):
+            if operator == "==" and reads_only(inner, self.inner) and self._is_of_group(outer):
                 clause.inner_keys.append(inner)
                 clause.outer_keys.append(outer)
                 return True
@@ -115,12 +148,15 @@ class Plan:
         terms = self._terms(lesser, 1.0) + self._terms(greater, -1.0)
         bound = Bound([], [], strict, len(terms) == 2)
         for term in terms:
-            if self._is_outer(term.expression) or (isinstance(term.expression, Clock) and term.sign > 0.0):
+            if self._is_of_group(term.expression) or (isinstance(term.expression, Clock) and term.sign > 0.0):
                 bound.outer.append(Term(term.expression, -term.sign))
             elif self._is_inner(term.expression):
                 bound.inner.append(term)
             else:
                 return False
+        if self.in_groups and len(bound.inner) == 0:
+            # It says nothing of one member, and is better tested whole.
+            return False
         for term in bound.inner:
             self._noted(term.expression)
         clause.bounds.append(bound)

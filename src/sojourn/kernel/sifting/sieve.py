@@ -7,52 +7,27 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from sojourn.errors import Fault
 from sojourn.kernel.block import Expression
-from sojourn.kernel.component import Variable
+from sojourn.kernel.component import Subject, Variable
 from sojourn.kernel.entity import Entity
-from sojourn.kernel.sifting.bounds import Entry, gather, inserted, removed
+from sojourn.kernel.expressions.reads import ASKER, ITEM, OWN
+from sojourn.kernel.sifting.bounds import Entry, gather, inserted, may_hold, removed
 from sojourn.kernel.sifting.plan import Bound, Clause, Plan, Term
+from sojourn.kernel.sifting.values import key_of_values, name_of_values, value_or_none
+from sojourn.kernel.sifting.watching import watch
 from sojourn.kernel.simulation import Simulation
-from sojourn.kernel.values import Array, Record
+from sojourn.kernel.sleepers import Sleeper
 
 # A limit on how many are found that is never reached.
 ALL: Final = 1 << 60
+# A search of so few costs less than an index does.
+SHORT: Final = 24
+# Putting a member in an index costs about as much as testing it so many times.
+BUILDING: Final = 6
+# And looking at a group, as so many tests.
+_GROUP: Final = 2
 # Far more than the share of its terms by which a sum can be rounded.
 _SLACK: Final = 1e-13
-
-
-def value_or_none(expression: Expression, sim: Simulation, entity: Entity) -> object:
-    """Returns an expression's value, or None if it fails. The test itself then meets the fault, if it gets so far."""
-    number = expression.constant
-    if number == number:
-        return number
-    try:
-        return expression.value(sim, entity)
-    except Fault:
-        return None
-
-
-def _spelled(value: object, depth: i64) -> str:
-    """A text that is the same for equal values."""
-    if isinstance(value, float):
-        return str(value + 0.0)
-    if isinstance(value, Array) and depth < 2:
-        return ",".join([_spelled(value.at(at), depth + 1) for at in range(min(value.length, 8))])
-    if isinstance(value, Record) and depth < 2 and value.length <= 8:
-        return ",".join(sorted([key + _spelled(one, depth + 1) for key, one in value.fields.items()]))
-    return value if isinstance(value, str) else ""
-
-
-def _key(expressions: list[Expression], sim: Simulation, entity: Entity) -> object:
-    """What equal values of some expressions have in common; None if one of them fails."""
-    key = ""
-    for expression in expressions:
-        value = value_or_none(expression, sim, entity)
-        if value is None or (len(expressions) == 1 and isinstance(value, (float, str))):
-            return value
-        key += _spelled(value, 0) + ";"
-    return key
 
 
 def _sum(terms: list[Term], slack: float, sim: Simulation, entity: Entity) -> float:
@@ -91,25 +66,87 @@ class Inputs:
         self._savevalues: Final = savevalues
         self._numbers: Final = [variable.number for variable in savevalues]
         self._changes: Final = [variable.edits for variable in savevalues]
+        self._have_changed = False
 
     def have_changed(self) -> bool:
-        """Returns whether any may hold something else now."""
+        """Returns whether any may hold something else now, or did when this was last asked."""
         for at in range(len(self._savevalues)):
             variable = self._savevalues[at]
             number = variable.number
             if variable.edits != self._changes[at] or (number == number and number != self._numbers[at]):
-                return True
+                self._have_changed = True
+        return self._have_changed
+
+
+@final
+class _Member:
+    """What a member's values are evaluated for, and its turn."""
+
+    def __init__(self, entity: Entity, item: object, rank: float, tie: i64) -> None:
+        self.entity: Final = entity
+        self.item: Final = item
+        self.rank: Final = rank
+        self.tie: Final[i64] = tie
+
+    def stand_in(self, sim: Simulation, inner: i64, entity: Entity) -> Entity:
+        """Has expressions read this member. Returns the entity to evaluate them for, in place of this one."""
+        if inner & ITEM != 0:
+            sim.item = self.item
+        if inner & ASKER != 0:
+            sim.asker = self.entity
+        return self.entity if inner & OWN != 0 else entity
+
+
+@final
+class _Group(Sleeper):
+    """The members with one `name`: a tree for each key, and one for those whose key could not be told."""
+
+    def __init__(self, index: _Index, name: object) -> None:
+        super().__init__()
+        self.index: Final = index
+        self.name: Final = name
+        self.trees: dict[object, Entry] = {}
+        # Where the clause has groups, the member that stands for all.
+        self.anyone: _Member | None = None
+
+    def wake(self) -> None:
+        super().wake()
+        self.index.awake[self] = None
+
+    def gather(self, sim: Simulation, entity: Entity, most: i64, found: list[Entry]) -> bool:
+        """Adds the members that may pass. Returns False if none does, and it will be woken before any can."""
+        clause = self.index.clause
+        if self.name is not None and _fails(clause.group_tests, sim, entity):
+            return not (clause.tests_can_be_watched and self._sleep(sim, entity, clause.group_tests))
+        limits = [math.inf if self.name is None else _limit(bound, sim, entity) for bound in clause.bounds]
+        key = None if self.name is None else key_of_values(clause.outer_keys, sim, entity)
+        if key is None:
+            for tree in self.trees.values():
+                gather(tree, limits, most, found)
+            return True
+        root = self.trees.get(key)
+        gather(root, limits, most, found)
+        gather(self.trees.get(None), limits, most, found)
+        if self.anyone is None or not clause.sides_can_be_watched or None in self.trees or may_hold(root, limits):
+            return True
+        return not self._sleep(sim, entity, clause.outer_sides())
+
+    def _sleep(self, sim: Simulation, entity: Entity, reasons: list[Expression]) -> bool:
+        if all(watch(sim, entity, self, reason, []) for reason in reasons):
+            return True
+        self.wake()
         return False
 
 
 @final
 class _Index:
-    """The members by one clause: a tree for each key, and one for those whose key could not be told."""
+    """The members by one clause. Those whose group could not be told form one with no name."""
 
     def __init__(self, clause: Clause) -> None:
         self.clause: Final = clause
         self.entries: dict[object, Entry] = {}
-        self.trees: dict[object, Entry] = {}
+        self.groups: dict[object, _Group] = {}
+        self.awake: dict[_Group, None] = {}
 
     def add(self, sim: Simulation, entity: Entity, member: object, rank: float, tie: i64, known: bool) -> None:
         clause = self.clause
@@ -120,64 +157,138 @@ class _Index:
             number = _sum(bound.inner, 0.0 if bound.exact else -_SLACK, sim, entity) if known else math.nan
             numbers.append(number if number == number else -math.inf)
         entry = Entry(member, rank, tie, numbers)
-        entry.key = _key(clause.inner_keys, sim, entity) if known else None
+        entry.key = key_of_values(clause.inner_keys, sim, entity) if known else None
+        entry.group = name_of_values(clause.grouped_by, sim, entity) if known else None
         self.entries[member] = entry
-        self.trees[entry.key] = inserted(self.trees.get(entry.key), entry)
+        group = self.groups.get(entry.group)
+        if group is None:
+            group = _Group(self, entry.group)
+            self.groups[entry.group] = group
+        group.trees[entry.key] = inserted(group.trees.get(entry.key), entry)
+        if group not in self.awake:
+            group.wake()
 
     def remove(self, member: object) -> None:
         entry = self.entries.pop(member, None)
-        if entry is not None:
-            root = removed(self.trees[entry.key], entry)
-            if root is None:
-                del self.trees[entry.key]
-            else:
-                self.trees[entry.key] = root
-
-    def gather(self, sim: Simulation, entity: Entity, most: i64, found: list[Entry]) -> None:
-        clause = self.clause
-        if len(self.trees) == 0 or _fails(clause.gates, sim, entity):
+        if entry is None:
             return
-        limits = [_limit(bound, sim, entity) for bound in clause.bounds]
-        key = _key(clause.outer_keys, sim, entity)
-        if key is None:
-            for root in self.trees.values():
-                gather(root, limits, most, found)
-        else:
-            gather(self.trees.get(key), limits, most, found)
-            gather(self.trees.get(None), limits, most, found)
+        group = self.groups[entry.group]
+        group.anyone = None
+        root = removed(group.trees[entry.key], entry)
+        if root is not None:
+            group.trees[entry.key] = root
+            return
+        del group.trees[entry.key]
+        if len(group.trees) == 0:
+            group.wake()
+            del self.awake[group]
+            del self.groups[entry.group]
 
 
 @final
 class Sieve:
-    """Finds, in turn, the members that may pass a test: all who do, and few others. The caller then tests those."""
+    """Finds, in turn, the members that may pass a test: all who do, and few others. The caller then tests those.
 
-    def __init__(self, plan: Plan) -> None:
-        self._indexes: Final = [_Index(clause) for clause in plan.clauses]
-        self._inputs: Final = Inputs(plan.savevalues)
+    Where the test has two plans, with groups and without, it takes the other whenever one has cost enough. The
+    `listener` subscribes to whatever is found by name on the way. `Plan` explains the other arguments.
+    """
 
-    def is_stale(self) -> bool:
-        """Returns whether a savevalue that went into the members' values has changed, so that it is of no use."""
-        return self._inputs.have_changed()
+    def __init__(self, test: Expression | None, inner: i64, outer: i64, listener: Subject | None) -> None:
+        self._plan = Plan(test, inner, outer, False)
+        self._other = Plan(test, inner, outer, True)
+        self._can_change: Final = self._other.has_groups()
+        self._listener: Final = listener
+        self._indexes = [_Index(clause) for clause in self._plan.clauses]
+        self._inputs = Inputs(self._plan.savevalues)
+        self._members: Final[dict[object, _Member]] = {}
+        # Since the indexes were made: the searches, and their steps less what those who have left were worth.
+        self._searches: i64 = 0
+        self._wasted: i64 = 0
+        # How long the better plan is kept, in searches of everyone; and the steps of a search under the other.
+        self._patience: i64 = BUILDING
+        self._other_steps: i64 = 0
 
     def add(self, sim: Simulation, entity: Entity, member: object, rank: float, tie: i64) -> None:
-        """Adds a member, whose values are evaluated for the entity."""
+        """Adds a member, whose values are evaluated for the entity and for `sim.item`."""
+        if self._can_change:
+            self._members[member] = _Member(entity, sim.item, rank, tie)
         # A savevalue may come back to what it was, and the values worked out meanwhile would be wrong.
-        known = not self.is_stale()
+        known = not self._inputs.have_changed()
         for index in self._indexes:
             index.add(sim, entity, member, rank, tie, known)
 
     def remove(self, member: object) -> None:
         """Takes a member out, if it is in."""
+        if self._can_change and self._members.pop(member, None) is not None:
+            self._wasted = max(0, self._wasted - SHORT)
         for index in self._indexes:
             index.remove(member)
 
     def first(self, sim: Simulation, entity: Entity, most: i64) -> list[Entry]:
         """Returns the first so many that may pass, with the outer values evaluated for the entity."""
+        if self._can_change:
+            self._review(sim)
+        return self.first_again(sim, entity, most)
+
+    def first_again(self, sim: Simulation, entity: Entity, most: i64) -> list[Entry]:
+        """Does what `first` does, and keeps to the plan of the last search, so that the list starts as that did."""
+        reader = sim.reader
+        sim.reader = self._listener
         found: list[Entry] = []
+        steps: i64 = 0
         for index in self._indexes:
-            index.gather(sim, entity, most, found)
-        sim.charge(1 + len(found))
+            if len(index.awake) > 0 and not _fails(index.clause.gates, sim, entity):
+                steps += _GROUP * len(index.awake)
+                self._gather(sim, index, entity, most, found)
+        sim.reader = reader
+        steps += len(found)
+        sim.charge(1 + steps)
+        self._wasted += max(0, steps - SHORT)
         return found
+
+    def _gather(self, sim: Simulation, index: _Index, entity: Entity, most: i64, found: list[Entry]) -> None:
+        if len(index.clause.grouped_by) == 0:
+            for group in index.awake:
+                group.gather(sim, entity, most, found)
+            return
+        groups = list(index.awake)
+        index.awake = {}
+        for group in groups:
+            anyone = group.anyone
+            if anyone is None:
+                # The last of a dict is found at once, whatever has been taken out.
+                key, root = group.trees.popitem()
+                group.trees[key] = root
+                anyone = self._members[root.member]
+                group.anyone = anyone
+            if group.gather(sim, anyone.stand_in(sim, self._plan.inner, entity), most, found):
+                index.awake[group] = None
+
+    def _review(self, sim: Simulation) -> None:
+        """Makes the indexes again if a savevalue that went into them has changed, or if they do little good."""
+        self._searches += 1
+        is_stale = self._inputs.have_changed()
+        steps: i64 = ALL if is_stale else self._wasted // self._searches
+        patience = self._patience if steps <= self._other_steps else BUILDING
+        if not is_stale and self._wasted <= patience * max(SHORT, len(self._members)):
+            return
+        if is_stale and self._searches > 2 * BUILDING:
+            self._patience = BUILDING
+        else:
+            self._plan, self._other = self._other, self._plan
+            self._other_steps = steps
+            self._patience = min(2 * self._patience, 1 << 30)
+        for index in self._indexes:
+            for group in index.groups.values():
+                group.wake()
+        self._indexes = [_Index(clause) for clause in self._plan.clauses]
+        self._inputs = Inputs(self._plan.savevalues)
+        self._searches = 0
+        self._wasted = 0
+        for member, one in self._members.items():
+            entity = one.stand_in(sim, self._plan.inner, sim.nobody)
+            for index in self._indexes:
+                index.add(sim, entity, member, one.rank, one.tie, True)
 
 
 @final
@@ -195,7 +306,10 @@ class Walk:
     def next(self, sim: Simulation) -> Entry | None:
         """Returns the next one, or None after the last."""
         if self._at == len(self._found) and not self._is_whole:
-            self._found = self._sieve.first(sim, self._entity, self._most)
+            if self._at == 0:
+                self._found = self._sieve.first(sim, self._entity, self._most)
+            else:
+                self._found = self._sieve.first_again(sim, self._entity, self._most)
             self._is_whole = len(self._found) < self._most
             self._most = min(self._most, ALL >> 3) * 8
         if self._at == len(self._found):

@@ -7,18 +7,14 @@ from typing import Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from sojourn.kernel.block import Expression
+from sojourn.kernel.component import Subject
 from sojourn.kernel.expressions.reads import OWN, UNKNOWN, reads_only
 from sojourn.kernel.queueing import BY_PRIORITY, LIFO, Request, WaitQueue
 from sojourn.kernel.resource import Resource
-from sojourn.kernel.sifting.plan import Plan
-from sojourn.kernel.sifting.sieve import Sieve, value_or_none
+from sojourn.kernel.sifting.sieve import BUILDING, SHORT, Sieve
+from sojourn.kernel.sifting.values import value_or_none
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.state import Transient
-
-# A search of so few costs less than an index does.
-SHORT: Final = 24
-# Putting a member in an index costs about as much as testing it so many times.
-_BUILDING: Final = 6
 
 
 @final
@@ -35,7 +31,7 @@ class Effort:
 
     def pays_for(self, members: float) -> bool:
         """Returns whether to index so many now. If so, the count starts again."""
-        if self._wasted <= _BUILDING * i64(members):
+        if self._wasted <= BUILDING * i64(members):
             return False
         self._wasted = 0
         return True
@@ -82,23 +78,18 @@ class Turns:
 class Line(Mirror):
     """A queue's requests in a sieve, by a test of their entities."""
 
-    def __init__(self, queue: WaitQueue, test: Expression | None, wants_key: bool) -> None:
+    def __init__(self, queue: WaitQueue, test: Expression | None, wants_key: bool, listener: Subject | None) -> None:
         super().__init__()
-        self.sieve: Final = Sieve(Plan(test, OWN, UNKNOWN - 1 - OWN))
+        self.sieve: Final = Sieve(test, OWN, UNKNOWN - 1 - OWN, listener)
         self.turns: Final = Turns(queue, wants_key)
         self.by_key: Final = self.turns.by_key
 
     def add(self, sim: Simulation, request: Request) -> None:
         self.sieve.add(sim, request.entity, request, self.turns.rank(sim, request), self.turns.tie(request))
-        self.spent = self.spent or self.turns.by_key != self.by_key or self.sieve.is_stale()
+        self.spent = self.spent or self.turns.by_key != self.by_key
 
     def remove(self, request: Request) -> None:
         self.sieve.remove(request)
-
-    def is_sound(self) -> bool:
-        """Returns whether it can still be used."""
-        self.spent = self.spent or self.sieve.is_stale()
-        return not self.spent
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

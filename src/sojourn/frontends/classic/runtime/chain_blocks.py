@@ -17,7 +17,7 @@ from sojourn.frontends.classic.runtime.value_blocks import Criterion
 from sojourn.frontends.classic.runtime.world import World
 from sojourn.kernel.block import Block, Expression, number_of
 from sojourn.kernel.entity import Entity
-from sojourn.kernel.sifting.sifted import SHORT
+from sojourn.kernel.sifting.sieve import SHORT
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.waits import set_priority
 
