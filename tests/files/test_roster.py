@@ -57,6 +57,15 @@ def test_layouts_give_the_same_week(text, tmp_path):
     assert on_duty(saved(tmp_path, text)) == WEEK
 
 
+@pytest.mark.parametrize(
+    "heading", ["£/hr", "$ per hour", "EUR/h", "Hourly", "Rate £", "Pay £ p/h", "Cost (€/h)", "Shift cost per hour"]
+)
+def test_headings_of_wages(heading, tmp_path):
+    path = saved(tmp_path, f"Hours,{heading},Mon\n7-15,30,2")
+    on_duty(path)
+    assert sojourn.load(path.with_name("model.gpp")).run().data["costs"]["total"] == 8 * 30 * 2
+
+
 def workbook(tmp_path, staff):
     book = openpyxl.Workbook()
     book.active.title = "Week"
@@ -98,6 +107,9 @@ def test_a_workbook_names_the_sheet_and_the_cell(tmp_path):
         ("Day,Hours,Staff\nMon,7-15,1\nMonth,15-23,2", 'cell A3: "Month" is not a day'),
         ("Hours,Mon 1,Mon 8\n7-15,1,2", "cell C1: .* has a day that another column has"),
         ("Hours,Mon,Teu\n7-15,1,2", 'cell C1: "Teu" is not known'),
+        ("Hours,Staff,Cost (per shift)\n7-15,1,300", "cell C1: .* does not seem to be for an hour"),
+        ("Hours,Mon,Rate (£/day)\n7-15,1,300", "cell C1: .* does not seem to be for an hour"),
+        ("Hours,Mon,Shift cost\n7-15,1,300", "cell C1: .* does not seem to be for an hour"),
         ("Hours,Staff,Break\n7-15,1,30", 'cell C2: "30" is not the hours of a break'),
         ("Hours,Staff\n7-15,-1", "cell B2: .* is not a number of staff"),
         ("Hours,Staff\n7-15,1.5", "cell B2: .* whole number"),

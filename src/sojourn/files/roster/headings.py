@@ -12,6 +12,14 @@ _AFTER_DAYS = re.compile(
 )
 HOURS = re.compile(rf"(?<![\w:.]){_TIME} ?(?:[-–—−]|to|until) ?{_TIME}(?![\w:])", re.IGNORECASE)
 TOTAL = re.compile(r"(?:.* )?(?:sub)?(?:totals?|sum)(?: .*)?", re.IGNORECASE)
+_PAY, _AN_HOUR = "(?:cost|rate|wage|pay)s?", "(?:per |an |p )?(?:h|hr|hour)"
+# A currency's sign is read as the word "money".
+_MONEY = "(?:money|gbp|usd|eur|chf|aud|cad|nzd)"
+_FOR_LONGER = re.compile(
+    r"(?:/ ?|\b(?:per|an?) )(?:shift|day|week|wk|month|year|annum)\b"
+    r"|^shift (?:cost|wage|pay)s?\b(?!.*\b(?:h|hr|hour)\b)",
+    re.IGNORECASE,
+)
 
 # The first that fits a heading holds.
 _ROLES = {
@@ -19,7 +27,8 @@ _ROLES = {
     "break_start": r"(?:break|lunch) (?:start|starts|from|begin|begins)(?: time)?",
     "break_end": r"(?:break|lunch) (?:end|ends|to|until|finish)(?: time)?",
     "breaks": r"(?:meal |lunch |rest )?breaks?(?: times?| hours)?|lunch",
-    "cost": r"(?:hourly |staff |shift )?(?:cost|rate|wage|pay)s?(?: rate)?(?: (?:per |an )?(?:h|hr|hour))?",
+    "cost": rf"(?:hourly |staff |shift |{_MONEY} )?{_PAY}(?: rate)?(?: {_MONEY})?(?: {_AN_HOUR})?(?: {_MONEY})?"
+    rf"|{_MONEY} {_AN_HOUR}|hourly",
     "start": r"(?:shift )?(?:start|starts|from|begin|begins|in)(?: time| at)?|time (?:in|from)",
     "end": r"(?:shift )?(?:end|ends|to|until|till|finish|finishes|out)(?: time| at)?|time (?:out|to)",
     "hours": r"(?:shift |working |work )?(?:hours|hrs|times?|period|length|duration)",
@@ -41,8 +50,13 @@ def words_of(heading: str) -> str:
 
 def role_of(heading: str) -> str:
     """Return what a column holds, such as "start" or "staff", or "" if its heading does not say."""
-    words = words_of(heading)
+    words = words_of(re.sub("[$€£]", " money ", heading))
     return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(words)), "")
+
+
+def is_not_hourly(heading: str) -> bool:
+    """Tell whether a column of costs seems to be for more than an hour, as "Cost (per shift)" is."""
+    return bool(_FOR_LONGER.search(heading))
 
 
 def may_name_staff(heading: str, resource: str) -> bool:

@@ -16,6 +16,7 @@ from sojourn.files.roster.headings import (
     days_in_heading,
     days_of,
     is_division,
+    is_not_hourly,
     may_name_staff,
     mentions,
     names,
@@ -100,6 +101,9 @@ class _Table:
             self.columns.setdefault("", []).extend(self.columns.pop("day_staff", ()))
         self._settle_unknown(self.columns.pop("", []))
         self._refuse_days_twice()
+        for heading in filter(is_not_hourly, self.columns.get("cost", ())):
+            hint = "give what one person costs in an hour, under Cost per hour"
+            raise RosterError(f"{quoted(heading)} does not seem to be for an hour", hint, None, heading)
         for role in ("staff", "cost", "start", "end", "days"):
             if len(found := self.columns.get(role, [])) > 1:
                 problem = f"{quoted(found[0])} and {quoted(found[1])} both seem to give the {role}"
@@ -141,7 +145,7 @@ class _Table:
                 raise RosterError(f"{quoted(heading)} is not known", f"did you mean {meant}?", None, heading)
         numeric = [one for one in headings if any(isinstance(cell, int | float) for cell in self._filled(one))]
         if is_grid and numeric:
-            hint = "head a column of staff with a weekday or with hours, and one to leave out with Notes"
+            hint = "head staff with a weekday or with hours, wages with Cost per hour, and anything else with Notes"
             raise RosterError(f"{quoted(numeric[0])} is not known", hint, None, numeric[0])
         if "staff" not in self.columns and numeric:
             own = [one for one in numeric if names(one, self.resource)] or numeric
