@@ -23,6 +23,11 @@ def printable(text: str) -> str:
     return text.translate(_CONTROL_CHARACTERS)
 
 
+def with_cells_named(text: str) -> str:
+    """Returns a message with "cell" in place of the temporary files that a notebook keeps its cells in."""
+    return _CELL_FILE.sub("cell", text)
+
+
 def counted(count: int, noun: str) -> str:
     """Spells a count with its noun, such as "1 run" or "2,000 runs"."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
@@ -159,7 +164,7 @@ class SojournError(Exception):
 
     def _render_traceback_(self) -> list[str]:
         """Returns what a notebook shows in place of a traceback: the message, which has the user's own line."""
-        return [f"{type(self).__name__}: {_CELL_FILE.sub('cell', str(self))}"]
+        return [f"{type(self).__name__}: {with_cells_named(str(self))}"]
 
 
 class ModelError(SojournError):

@@ -194,3 +194,15 @@ def test_the_report_on_rules_of_which_one_fails():
     assert "rule=quick has the lowest time of the 2 that could be ranked." in str(found)
     assert "sensitivity" not in str(found).lower()
     assert "run(seed=1, replication=0, params={'rule': 'odd'})" in html.unescape(found.to_html())
+
+
+def test_a_study_in_which_every_run_fails_shows_only_why():
+    failing = sojourn.parse("INITIAL n,1\nGENERATE 5\nADVANCE X$n / (10 - AC1$)\nENDGENERATE")
+    page = sojourn.experiment(failing, {"n": [1, 2]}, until=60, replications=2, minimize="time", workers=1).to_html()
+    assert "4 runs failed" in page
+    assert not any(part in page for part in ("<table", "<svg", "the others"))
+
+
+def test_a_scenario_shows_its_figures():
+    found = sojourn.experiment(formula_model("2 * X$a", "a"), {"a": [1, 3]}, replications=2, figures="y", workers=1)
+    assert repr(found["a=3"]) == "<Scenario a=3; y 6>"

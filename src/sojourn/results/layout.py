@@ -27,6 +27,12 @@ _ENDINGS = {
 _NOT_SECTIONS = {"savevalues", "entities", "live", "names"}
 
 
+class Marked(str):
+    """A cell that stands out on a page."""
+
+    is_marked = True
+
+
 class Grid(NamedTuple):
     """A table of text under a title.
 

@@ -47,7 +47,10 @@ class Scenario:
         self.withheld: dict[str, str] = {}
 
     def __repr__(self) -> str:
-        return f"<Scenario {self.name}>"
+        from sojourn.studies.pages.common import interval_text
+
+        figures = (f"; {text} {interval_text(one, text, self.withheld[text])}" for text, one in self.figures.items())
+        return f"<Scenario {self.name}{''.join(figures)}>"
 
 
 class ExperimentFindings(StudyFindings):

@@ -46,10 +46,15 @@ def figure_words(formula: str) -> str:
     return found[0].format(**found[3]) if found else formula
 
 
-def is_a_share(formula: str) -> bool:
-    """Tells whether a figure is known to be a share of something."""
+def measure_of(formula: str) -> str:
+    """Returns whether a figure is known to be a "time" or a "share" of something, or is just a "number"."""
     found = _phrase(formula)
-    return found is not None and found[2] == "share"
+    return found[2] if found else "number"
+
+
+def with_unit(number: str, unit: str | None) -> str:
+    """Puts the unit of time, if there is one, after a number."""
+    return f"{number} {unit.removesuffix('s')}{'s' * (number != '1')}" if unit else number
 
 
 def target_words(constraint: str, unit: str | None) -> str:
@@ -60,7 +65,6 @@ def target_words(constraint: str, unit: str | None) -> str:
         return constraint
     _, sentence, measure, words = found
     limit = f"{100 * float(parts[3]):.10g}%" if measure == "share" else number_text(float(parts[3]))
-    if measure == "time" and unit:
-        limit += f" {unit.removesuffix('s')}{'s' * (limit != '1')}"
+    limit = with_unit(limit, unit) if measure == "time" else limit
     text = sentence.format(bound=f"{_BOUNDS[parts[2]]} {limit}", **words)
     return text[0].upper() + text[1:]

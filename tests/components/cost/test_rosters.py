@@ -189,9 +189,11 @@ def test_two_rosters_are_set_beside_the_present_ones(tmp_path, files):
     said = " ".join(done.stdout.split())
     assert "shifts of doctors: 1 added; shifts of nurses: 3 cut" in said
     # From 8 x (50 + 5 x 20) to 8 x 2 x (50 + 20).
-    assert "total cost changes by -80 (-6.7%). That roster misses 1 target of 1." in said
+    assert "total cost falls by 80 (6.7%). That roster misses 1 target of 1." in said
+    # Each team works for two hours in all.
+    assert "doctors 8 → 16 25% → 12% 0 400 → 800 nurses 40 → 16 5% → 12% 0 800 → 320" in said
     assert said.count("Nurse 8am-4pm 20") == said.count("Nurse 8am-4pm 20 5 → 2") == 1
-    assert "green 2 1 red 1 1" in said
+    assert "green 2 hours 1 hour red 1 hour 1 hour" in said
     saved = {path.name: path.read_text().split()[1:] for path in tmp_path.glob("best*")}
     rows = ["Doctor,8am-4pm,50,2", "Nurse,8am-4pm,20,2"]
     apart = {"best.doctors.csv": rows[:1], "best.nurses.csv": rows[1:]}

@@ -63,11 +63,13 @@ class Story:
             times = [when(step.queued), figure_text(step.wait), "–" if step.start is None else when(step.start)]
             rows.append([name, *times, figure_text(step.suspended), end, "; ".join(causes)])
         headings = ["Step", "Asked", "Waited", "Started", "Stood still", "Ended", "While it waited"]
-        return Grid(f"Case {self.case}", headings, rows, (0, 6))
+        title = f"Case {self.case}" + f", with lengths of time in {self.schedule.unit}" * bool(self.schedule.unit)
+        return Grid(title, headings, rows, (0, 6))
 
     def __str__(self) -> str:
-        lines = [f"Case {self.case}" + f", with lengths of time in {self.schedule.unit}" * bool(self.schedule.unit)]
-        for step, (name, asked, wait, start, still, end, causes) in zip(self.steps, self._grid().rows, strict=True):
+        grid = self._grid()
+        lines = [grid.title]
+        for step, (name, asked, wait, start, still, end, causes) in zip(self.steps, grid.rows, strict=True):
             parts = [f"{name}: asked at {asked}", *[f"waited {wait}"] * (step.wait > 0)]
             parts += [f"started at {start}"] * (step.wait > 0 and step.start is not None)
             parts += [f"stood still for {still}"] * (step.suspended > 0)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from sojourn.errors import counted
+from sojourn.errors import counted, with_cells_named
 from sojourn.results.html import Code, Heading, Notice, Page, Part, Section, charts
 from sojourn.results.layout import figure_text
 from sojourn.runs.replacing import split_replaced
@@ -14,7 +14,7 @@ from sojourn.studies.analysis.intervals import Estimate
 from sojourn.studies.findings import StudyFindings, plain, setting_text
 from sojourn.studies.pages.terminal import plot
 from sojourn.studies.scenarios import label
-from sojourn.studies.wording import is_a_share
+from sojourn.studies.wording import measure_of
 
 _SHARES = ("utilization", "share_waited")
 _KINDS_OF_FAILURE = 3
@@ -25,7 +25,8 @@ def interval_text(found: Estimate, name: str = "", withheld: str = "", signed: b
     """The mean, to the digit that the second of its half-width stands in."""
     if not found.n:
         return "–"
-    scale, unit = (100, "%") if is_a_share(name) or (name.endswith(_SHARES) and " " not in name) else (1, "")
+    is_share = measure_of(name) == "share" or (name.endswith(_SHARES) and " " not in name)
+    scale, unit = (100, "%") if is_share else (1, "")
     mean, half_width, sign = found.mean * scale, found.half_width * scale, "+" * signed
     if not half_width > 1e-9 * abs(mean):
         text = sign * (mean > 0) + figure_text(mean) + unit
@@ -68,8 +69,12 @@ def study_page(
         lead.append(f"Statistics are measured from {since}, after the warm-up{how}.")
     if found.reused:
         lead.append(f"{counted(found.reused, 'run')} came from the store.")
-    doubts = [*_failures(found, for_terminal), *(Notice(sentence(text), "warning") for text in found.warnings)]
-    sections = [Section("", doubts), *sections, Section("Warm-up", list(_welch_plot(found, for_terminal)))]
+    if found.failures and not any(len(sample.numbers) for _, sample in found.samples()):
+        sections = [Section("", list(_failures(found, for_terminal, "No run gave figures.")))]
+    else:
+        doubts = [*_failures(found, for_terminal, "The figures are of the others only, and so may be biased.")]
+        doubts += [Notice(sentence(text), "warning") for text in found.warnings]
+        sections = [Section("", doubts), *sections, Section("Warm-up", list(_welch_plot(found, for_terminal)))]
     return Page(PurePath(found.model.name).name, lead, sections, kind)
 
 
@@ -88,7 +93,8 @@ def failure_reports(found: StudyFindings) -> Iterator[str]:
             given = f", params={plain(params)!r}" * bool(params)
             in_python = f"\n      = or in Python: run(seed={first.seed}, replication={first.replication}{given})"
         yield (
-            f"{first.report}\n      = {counted(len(positions), 'run')} failed so, with seed {first.seed}: "
+            f"{with_cells_named(first.report)}\n"
+            f"      = {counted(len(positions), 'run')} failed so, with seed {first.seed}: "
             f"replication{'s' * (len(numbers) > 1)} {listed}\n"
             f"      = to run one alone: --seed {first.seed} --replication {first.replication}{settings}{in_python}"
         )
@@ -96,12 +102,12 @@ def failure_reports(found: StudyFindings) -> Iterator[str]:
         yield f"{counted(others, 'run')} failed with other messages; --json has them all"
 
 
-def _failures(found: StudyFindings, for_terminal: bool) -> Iterator[Part]:
+def _failures(found: StudyFindings, for_terminal: bool, consequence: str) -> Iterator[Part]:
     if found.failures:
         first = found.failures[0]
         yield Notice(
             f"{counted(len(found.failures), 'run')} failed, the first in replication {first.replication} of seed "
-            f"{first.seed}: {first.message}. The figures are of the others only, and so may be biased.",
+            f"{first.seed}: {first.message}. {consequence}",
             "bad",
         )
         if not for_terminal:

@@ -14,9 +14,9 @@ from sojourn.studies.analysis.intervals import Estimate, estimate
 from sojourn.studies.findings import plain
 from sojourn.studies.optimization_findings import Candidate, OptimizationFindings
 from sojourn.studies.pages.common import interval_text, study_page
-from sojourn.studies.pages.rosters import roster_parts
+from sojourn.studies.pages.rosters import roster_parts, usage_parts
 from sojourn.studies.scenarios import label
-from sojourn.studies.wording import figure_words
+from sojourn.studies.wording import figure_words, measure_of, with_unit
 
 _NEAREST_SHOWN = 5
 
@@ -40,6 +40,7 @@ def optimization_page(found: OptimizationFindings, for_terminal: bool) -> Page:
         Section("", list(_winner(found))),
         Section("Roster", list(roster_parts(found))),
         Section("By class", list(_classes(found))),
+        Section("To use it", list(usage_parts(found))),
         Section("Leaders", [leaders]),
         Section("Search", search),
     ]
@@ -67,9 +68,10 @@ def _winner(found: OptimizationFindings) -> Iterator[Part]:
     winner = found.winner
     if winner is None:
         return
-    yield Notice(f"Best found: {_name(found, winner)}", "good")
+    best = f"Best found: {_name(found, winner)}"
     if found.present:
-        yield from _change(found, found.present, winner)
+        yield Notice(_change(found, found.present, winner), "good")
+    yield f"{best}." if found.present else Notice(best, "good")
     tied = [one for one in found.finalists if one.feasible and one.score.merit[0] == winner.score.merit[0]]
     if found.constraints and len(tied) > 1:
         yield "Other leaders have the same objective. Among such, the one with the most to spare comes first."
@@ -78,20 +80,30 @@ def _winner(found: OptimizationFindings) -> Iterator[Part]:
     for at, constraint in enumerate(found.constraints):
         rows.append([found.targets[at]])
         for one in shown:
-            rows[-1] += [_text(one, constraint.figure.text, one.verdicts[at].figure), one.verdicts[at].outcome]
+            verdict, name = one.verdicts[at], constraint.figure.text
+            rows[-1] += [_with_unit(found, name, _text(one, name, verdict.figure)), verdict.outcome]
     headings = ["Figure", *(["Now", "Verdict", "Found"] if found.present else ["Mean"]), "Verdict"]
     count = len(winner.runs.sample.numbers)
     yield grid(f"Confirmed on {count:,} fresh replications", headings, rows, range(0, len(headings), 2))
+    if found.present and found.constraints:
+        yield "The intervals cover chance, and not the model's own errors. A target with little to spare may be missed."
 
 
-def _change(found: OptimizationFindings, present: Candidate, winner: Candidate) -> Iterator[str]:
+def _with_unit(found: OptimizationFindings, name: str, text: str) -> str:
+    """Adds the unit to the text of a figure that is a time, if it ends in a number."""
+    return with_unit(text, found.measures.unit) if measure_of(name) == "time" and text[-1].isdigit() else text
+
+
+def _change(found: OptimizationFindings, present: Candidate, winner: Candidate) -> str:
     """Says what the winner changes. Both ran on the same random numbers, so the difference is paired."""
     formula = found.goal.formula
     change = estimate(winner.values(formula) - present.values(formula))
-    share = f" ({change.mean / abs(present.objective.mean):+.1%})" if present.objective.mean else ""
+    share = f" ({abs(change.mean / present.objective.mean):.1%})" if present.objective.mean else ""
     missed = sum(verdict.excess.mean > 0 for verdict in present.verdicts)
-    text = f"Against the roster as it is now, {_aim(found)} changes by {interval_text(change, signed=True)}{share}."
-    yield text + f" That roster misses {counted(missed, 'target')} of {len(present.verdicts)}." * bool(missed)
+    size = interval_text(change._replace(mean=abs(change.mean)), formula.text)
+    how = f"{'rises' if change.mean > 0 else 'falls'} by {_with_unit(found, formula.text, size)}{share}"
+    text = f"Against the roster as it is now, {_aim(found)} {how if change.mean else 'stays the same'}."
+    return text + f" That roster misses {counted(missed, 'target')} of {len(present.verdicts)}." * bool(missed)
 
 
 def _classes(found: OptimizationFindings) -> Iterator[Part]:
@@ -99,10 +111,10 @@ def _classes(found: OptimizationFindings) -> Iterator[Part]:
     shown = {"Now": found.present, "Found": found.winner}
     for constraint, target in zip(found.constraints, found.targets, strict=True) if found.winner else ():
         columns = {heading: one.by_class(constraint.figure) for heading, one in shown.items() if one}
-        rows = [
-            [name, *(interval_text(column[name]) if name in column else "–" for column in columns.values())]
-            for name in sorted(columns["Found"], key=order_of)
-        ]
+        figure, rows = constraint.figure.text, []
+        for name in sorted(columns["Found"], key=order_of):
+            texts = (interval_text(column[name], figure) if name in column else "–" for column in columns.values())
+            rows.append([name, *(_with_unit(found, figure, text) for text in texts)])
         if rows:
             yield grid(target, ["Class", *columns], rows)
 
