@@ -137,6 +137,7 @@ class Hold:
     With `move_on`, it gives back those of the Hold around it as soon as it has these. With `work`, it is a USE of
     that time with FINISH_IN_SHIFT, and has no body. With `give`, it passes the units on to the last waiter.
     With `others`, it takes the BEST of its resource and those: the one with the fewest who wait or are served.
+    With `part`, it gives back so many units after the body, and the rest 2 later.
     """
 
     resources: tuple
@@ -149,6 +150,7 @@ class Hold:
     work: int = 0
     give: bool = False
     others: tuple = ()
+    part: int = 0
 
 
 @dataclass(frozen=True)
@@ -222,6 +224,21 @@ class Lock:
 @dataclass(frozen=True)
 class Unlock:
     resource: str
+
+
+@dataclass(frozen=True)
+class SetCapacity:
+    resource: str
+    capacity: int
+    preempt: bool = False
+
+
+@dataclass(frozen=True)
+class SetPriority:
+    """Of another `job` if that is inside, or with none, of this one."""
+
+    priority: int
+    job: str | None = None
 
 
 @dataclass(frozen=True)

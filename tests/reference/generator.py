@@ -2,7 +2,7 @@
 
 import random
 
-from reference import diverting, gathering, nodes, queue_rules, selecting, setting_up, sharing, staffing
+from reference import adjusting, diverting, gathering, nodes, queue_rules, selecting, setting_up, sharing, staffing
 from reference.description import (
     PLACES,
     Advance,
@@ -42,7 +42,7 @@ _OWN = {
     "any order": 0.3,
 }
 FEATURES = _OWN | selecting.FEATURES | staffing.FEATURES | sharing.FEATURES | setting_up.FEATURES | queue_rules.FEATURES
-FEATURES |= diverting.FEATURES | gathering.FEATURES | nodes.FEATURES
+FEATURES |= diverting.FEATURES | gathering.FEATURES | nodes.FEATURES | adjusting.FEATURES
 
 
 def generate(seed, without=()):
@@ -59,7 +59,8 @@ def generate(seed, without=()):
     model = queue_rules.with_queue_rules(model, random.Random(f"queues {seed}"), without)
     model = selecting.with_selections(model, random.Random(f"selecting {seed}"), without)
     model = gathering.with_gathering(model, random.Random(f"gathering {seed}"), without)
-    return nodes.with_nodes(model, random.Random(f"nodes {seed}"), without)
+    model = nodes.with_nodes(model, random.Random(f"nodes {seed}"), without)
+    return adjusting.with_adjustments(model, random.Random(f"adjusting {seed}"), without)
 
 
 class _Generator:

@@ -85,6 +85,7 @@ def _join(world, entity, case):
     resources = [world.resources[name] for name in hold.resources]
     priority = entity.priority if hold.priority is None else hold.priority
     request = Request(entity, resources, hold.units, priority, hold.preempt, world.ticket(), world.now, None, hold.work)
+    request.has_own_priority = hold.priority is not None
     entity.selection.cases[request] = case
     entity.request = next(iter(entity.selection.cases))
     for resource in resources:

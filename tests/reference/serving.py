@@ -55,7 +55,7 @@ def free_units(world, facility, given_up=()):
         for unit in facility.units
         if unit.on_shift and (not unit.holder or any(unit in holding.units for holding in given_up))
     ]
-    sound = sorted((unit for unit in unheld if not unit.repairs), key=lambda unit: unit.free_since)
+    sound = sorted((unit for unit in unheld if not unit.repairs), key=lambda unit: (unit.is_spare, unit.free_since))
     held = sum(unit.on_shift for unit in facility.units) - len(unheld)
     return sound[: max(0, world.lasting_capacity(facility) - held)]
 

@@ -3,7 +3,7 @@
 from dataclasses import MISSING, fields, is_dataclass, replace
 
 from reference.comparison import compare, run_engine
-from reference.description import PLENTY, Batch, Hold, Receive, Select, Send, Transport, every_step
+from reference.description import PLENTY, Batch, Hold, Receive, Select, Send, SetCapacity, Transport, every_step
 from reference.text import write
 
 import sojourn
@@ -78,6 +78,9 @@ def _is_whole(model):
         return False
     holds = [step for job in model.jobs for step in every_step(job.steps) if isinstance(step, Hold)]
     fit = all(hold.units <= capacities.get(name, 0) for hold in holds for name in (*hold.resources, *hold.others))
+    fit = fit and all(hold.part < hold.units for hold in holds)
+    settings = [step for job in model.jobs for step in every_step(job.steps) if isinstance(step, SetCapacity)]
+    fit = fit and all(one.capacity <= capacities.get(one.resource, 0) for one in settings)
     return fit and set(_named(model)) <= {*capacities, *(one.name for one in (*model.channels, *model.batchers))}
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from math import inf
 
 from reference import (
+    adjusting,
     batching,
     diverting,
     figures,
@@ -31,6 +32,8 @@ from reference.description import (
     Receive,
     Select,
     Send,
+    SetCapacity,
+    SetPriority,
     Transport,
     Unlock,
     every_step,
@@ -54,7 +57,8 @@ class Simulator:
         self.log = []
         self.plays_on = False
         self.remedies = Counter()
-        self.may_cancel = any(isinstance(step, Cancel) for job in model.jobs for step in every_step(job.steps))
+        steps = [step for job in model.jobs for step in every_step(job.steps)]
+        self.may_meddle = any(isinstance(step, Cancel | SetPriority) and step.job for step in steps)
 
     # The clock
 
@@ -74,9 +78,9 @@ class Simulator:
             self._pass(min([limit - world.now, *(event.due_in for event in self._events())]))
 
     def may_break(self, stuck):
-        """Whether the model may yet break a deadlock: by cancelling, or by diverting a vehicle that is part of it."""
+        """Whether the model may yet break a deadlock: by CANCEL, PRIORITY, or diverting a vehicle in it."""
         vehicles = [one.vehicle for one in stuck if one.vehicle]
-        return self.may_cancel or any(one.diverts and not one.driver for one in vehicles)
+        return self.may_meddle or any(one.diverts and not one.driver for one in vehicles)
 
     def _is_over(self):
         world = self.world
@@ -124,7 +128,8 @@ class Simulator:
                 yield selection.deadline - world.now, PATIENCE, -entity.priority, selection.scheduled, give_up
             if (request := entity.request) and request.deadline is not None:
                 give_up = partial(self._give_up, request)
-                yield request.deadline - world.now, PATIENCE, -entity.priority, request.arrival, give_up
+                scheduled = request.scheduled or request.arrival
+                yield request.deadline - world.now, PATIENCE, -entity.priority, scheduled, give_up
         for unit in setting_up.running(world):
             yield unit.setup_left, DELAY, -unit.holder.priority, unit.setup_since, partial(self._end_set_up, unit)
         if (due_in := sharing.next_end(world)) is not None:
@@ -245,9 +250,10 @@ class Simulator:
         """Waits for the resources, and returns the request if it was granted."""
         world = self.world
         resources = [world.resources[name] for name in names]
-        priority = entity.priority if priority is None else priority
+        rank = entity.priority if priority is None else priority
         deadline = None if patience is None else world.now + patience
-        request = Request(entity, resources, units, priority, preempt, world.ticket(), world.now, deadline, lasts)
+        request = Request(entity, resources, units, rank, preempt, world.ticket(), world.now, deadline, lasts)
+        request.has_own_priority = priority is not None
         entity.request, entity.granted = request, False
         for resource in resources:
             resource.queue.append(request)
@@ -277,6 +283,13 @@ class Simulator:
                     self._note(entity, "advanced")
                 case Lock(name) | Unlock(name):
                     world.resources[name].locked = isinstance(step, Lock)
+                    yield from self._changed(entity)
+                case SetCapacity(name, capacity, preempt):
+                    world.resources[name].capacity = capacity
+                    world.apply_capacity(world.resources[name], "PREEMPT" if preempt else "IGNORE")
+                    yield from self._changed(entity)
+                case SetPriority(priority, job) if other := self._job(job or entity.name):
+                    adjusting.set_priority(world, other, priority)
                     yield from self._changed(entity)
                 case Cancel(job) if other := self._job(job):
                     self._cancel(other)
@@ -344,6 +357,10 @@ class Simulator:
         if step.move_on:
             yield from self._release(entity, around)
         yield from self._steps(entity, step.body, request)
+        if step.part:
+            self.world.give_back(adjusting.parts_of(request, step.part))
+            yield from self._changed(entity)
+            yield from self._steps(entity, [Advance(2)], request)
         outcome = queue_rules.give_to_last(self.world, request) if step.give else None
         yield from self._release(entity, request)
         if outcome is not None:

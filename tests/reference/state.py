@@ -23,6 +23,7 @@ class Unit:
     shifts: tuple = ()  # under a roster: its own or, for a vehicle, those of all its drivers
     turn: tuple = ("off", None)  # what the roster last said of it
     duty: str = "on"
+    is_spare: bool = False  # with no limit: it has yet to be added
     owed: int = 0  # the time of the breaks that it has put off
     rests_until: int | None = None
     value: int | None = None  # what it is set up for
@@ -75,6 +76,7 @@ class Resource:
     queue: list = _list()
     last_taken: int = -1
     capacity: int = 0
+    highest_set: int = 0  # by any CAPACITY block of the model
     units: list = _list()
     locked: bool = False
     timetable: "Timetable | None" = None
@@ -134,6 +136,9 @@ class Request:
     deadline: int | None
     lasts: int = 0
     member: Resource | None = None  # P$MEMBER, once it is granted
+    has_own_priority: bool = False
+    requeued: int | None = None  # when a new priority last moved it
+    scheduled: int | None = None  # when one last moved its deadline
 
     @property
     def facilities(self):
@@ -142,7 +147,7 @@ class Request:
     @property
     def rank(self):
         """Lowest for the best request: by priority, and then by arrival."""
-        return (-self.priority, self.arrival)
+        return (-self.priority, self.requeued or self.arrival)
 
 
 @record

@@ -20,6 +20,7 @@ from reference.description import (
     Roster,
     Schedule,
     Select,
+    SetCapacity,
     SetUp,
     Shift,
     Transport,
@@ -272,6 +273,17 @@ def test_a_victim_chooses_by_its_set_up_though_it_waits_for_something_that_must_
     assert not compare(model).difference
     crew = run_engine(model).resources["crew"]
     assert (crew["setups"], crew["time_in"]["setup"]) == (3, 3)
+
+
+def test_work_that_must_last_may_use_a_capacity_that_the_model_has_set():
+    """The machine is off from 2 to 8, but is switched on at 3."""
+    model = Model(
+        jobs((3, 0, SetCapacity("machine", 1)), (2, 0, hold("machine", work=2))),
+        (MACHINE,),
+        schedules=(Schedule("machine", ((2, 1), (6, 0)), repeat=True),),
+    )
+    assert not compare(model).difference
+    assert run_engine(model).log == [["job1", 5, "used", 0]]
 
 
 DEADLOCKS = {

@@ -17,6 +17,8 @@ from reference.description import (
     Receive,
     Select,
     Send,
+    SetCapacity,
+    SetPriority,
     Transport,
     Unlock,
     every_step,
@@ -182,6 +184,12 @@ class _Writer:
                 return [f"LOCK {resource}"]
             case Unlock(resource):
                 return [f"UNLOCK {resource}"]
+            case SetCapacity(resource, capacity, preempt):
+                return [f"CAPACITY {resource},{capacity}" + _options(RULE=preempt and "PREEMPT")]
+            case SetPriority(priority, None):
+                return [f"PRIORITY {priority}"]
+            case SetPriority(priority, job):
+                return [f"IF (ALIVE(X${job}))", f"  PRIORITY {priority},X${job}", "ENDIF"]
             case Cancel(job):
                 return [f"CANCEL X${job}"]
             case Interrupt(job, time, then):
@@ -218,7 +226,10 @@ class _Writer:
             lines.append(f"ASSIGN holds_{first},1")
         if step.move_on and around:
             lines += self.give_back(around[-1])
-        lines += self.steps(step.body, (*around, step)) + self.give_back(step)
+        lines += self.steps(step.body, (*around, step))
+        if step.part:
+            lines += [f"{self.give_back(step)[0]},{step.part}", *self.step(Advance(2), around)]
+        lines += self.give_back(step)
         return [take, *self.if_granted(step, lines)]
 
     def give_back(self, step):

@@ -4,6 +4,7 @@ from itertools import count
 from math import inf
 
 from reference import batching, diverting, nodes, rosters, selecting, serving, setting_up, sharing
+from reference.description import PLENTY, SetCapacity, every_step
 from reference.state import Entity, Holding, Meeting, Resource, Timetable, Unit, Wear
 
 
@@ -40,6 +41,9 @@ class World:
             self.resources[one.name] = Resource(one.name, one.order, one.overtake, one.rule, members=members)
         for one in (*model.facilities, *model.pools, *model.fleets):
             self.resources[one.name].limit, self.resources[one.name].drop = one.limit, one.drop
+        for step in (step for job in model.jobs for step in every_step(job.steps) if isinstance(step, SetCapacity)):
+            facility = self.resources[step.resource]
+            facility.highest_set = max(facility.highest_set, step.capacity)
         for schedule in model.schedules:
             for facility in self.resources[schedule.resource].members:
                 facility.timetable = Timetable(schedule)
@@ -71,6 +75,8 @@ class World:
         facility = self.resources[name] = Resource(name, capacity=capacity, **options)
         facility.members = [facility]
         facility.units = [Unit(facility, True, self.ticket()) for _ in range(capacity)]
+        for unit in facility.units[1:]:
+            unit.is_spare = capacity == PLENTY
         self.facilities.append(facility)
 
     def ticket(self):
@@ -181,8 +187,9 @@ class World:
             units = [*own, *setting_up.best_first(facility, [one for one in units if one not in own], entity)][:wanted]
             wanted -= len(units)
             for unit in units:
-                unit.holder = entity
+                unit.holder, unit.is_spare = entity, False
                 setting_up.granted(self, unit)
+            self._add_spares(facility)
             holding = next((one for one in entity.holdings if one.facility is facility and one.units), None)
             if not holding:
                 holding = Holding(request, resource, facility, [], self.ticket() if taken is None else taken)
@@ -245,11 +252,10 @@ class World:
 
     def highest_capacity(self, facility):
         """The highest capacity that is still to come."""
-        if facility.roster:
+        if not (timetable := facility.timetable):
             return len(facility.units)
-        timetable = facility.timetable
-        highest, time = facility.capacity, self.now
-        for _ in timetable.schedule.steps if timetable else ():
+        highest, time = max(facility.capacity, facility.highest_set), self.now
+        for _ in timetable.schedule.steps:
             if time < inf:
                 _, capacity, time = timetable.step_at(time)
                 highest = max(highest, capacity)
@@ -260,12 +266,16 @@ class World:
         duration, facility.capacity, timetable.ends = timetable.step_at(self.now)
         if timetable.schedule.rule == "WAIT" and facility.held > facility.capacity:
             timetable.late, timetable.ends = duration, inf
-        if timetable.schedule.rule in ("PREEMPT", "HAND_OVER"):
+        self.apply_capacity(facility, timetable.schedule.rule)
+
+    def apply_capacity(self, facility, rule):
+        """Follows a new capacity with its units, and applies the rule to what is held beyond it."""
+        if rule in ("PREEMPT", "HAND_OVER"):
             surplus = facility.held - facility.capacity
             holdings = serving.preempters_last(serving.latest_first(self, [facility]))
             for holding in serving.fewest(holdings, lambda cut: sum(len(one.units) for one in cut) >= surplus):
                 comes_back = self.highest_capacity(facility) >= len(holding.units)
-                if timetable.schedule.rule == "HAND_OVER":
+                if rule == "HAND_OVER":
                     self.hand_over(holding)
                 else:
                     self.evict(holding, facility if comes_back or facility.place else holding.through)
@@ -302,7 +312,15 @@ class World:
                 unit.on_shift = False
         else:
             for unit in [unit for unit in facility.units if not unit.on_shift][:-surplus]:
-                unit.on_shift, unit.free_since = True, self.ticket()
+                unit.on_shift, unit.free_since, unit.is_spare = True, self.ticket(), True
+        self._add_spares(facility)
+
+    def _add_spares(self, facility):
+        """With no limit, a unit is added whenever all are held. Otherwise all that are on shift count."""
+        unheld = [unit for unit in facility.units if unit.on_shift and not unit.holder]
+        for unit in unheld[: all(one.is_spare for one in unheld)] if facility.capacity == PLENTY else unheld:
+            if unit.is_spare:
+                unit.is_spare, unit.free_since = False, self.ticket()
 
     # Failures
 

@@ -85,3 +85,17 @@ YARD = """
 def test_a_vehicle_that_stands_in_a_node_will_make_way(to, asks, stop, done):
     result = run(YARD.format(to=to, asks=asks, stop=stop))
     assert result.savevalues["done"] == done
+
+
+def test_a_step_that_the_model_has_cut_comes_back_whole():
+    """The machine is on from 0 to 8 and the crew from 3 to 5, every 10. So the two next meet at 13."""
+    result = run("""
+        SCHEDULE {RESOURCE:machine, STEPS:[[8,1],[2,0]], REPEAT:1}
+        SCHEDULE {RESOURCE:crew, STEPS:[[3,0],[2,1],[5,0]], REPEAT:1}
+        GENERATE 0,0,1,1
+          CAPACITY machine,0
+          SEIZE [machine,crew]
+          RELEASE.all
+        ENDGENERATE
+    """)
+    assert (result.time, result.entities["ended"]) == (13, 1)

@@ -26,11 +26,14 @@ class Position(PlanCursor):
         super().__init__(step, due, ends)
         self.steps = steps
         self.repeat = repeat
+        # What a CAPACITY block has made of this step, or -1.
+        self.set_to = -1.0
 
     def capacity(self) -> float:
-        return self.steps[self.step][1]
+        return self.steps[self.step][1] if self.set_to < 0.0 else self.set_to
 
     def move_on(self, now: float) -> None:
+        self.set_to = -1.0
         while True:
             self.step = (self.step + 1) % len(self.steps)
             duration = self.steps[self.step][0]
@@ -44,7 +47,7 @@ class Position(PlanCursor):
 
     def lasting(self, until: float) -> float:
         ahead = Position(self.steps, self.repeat, self.step, self.due, self.ends)
-        least = ahead.capacity()
+        least = self.capacity()
         # A whole cycle has shown all that there is.
         for _ in range(len(self.steps)):
             if ahead.ends >= until or least == 0.0:
@@ -149,7 +152,12 @@ class Schedule(CapacityPlan):
         else:
             return None
         due = ends if self.due < 0.0 else self.due
-        return None if due == math.inf else Position(self.steps, self.repeat, self.step, due, ends)
+        if due == math.inf:
+            return None
+        position = Position(self.steps, self.repeat, self.step, due, ends)
+        if not self.winding_down:
+            position.set_to = self.resource.capacity.value
+        return position
 
     def begin(self, sim: Simulation, position: Position) -> None:
         """Puts a step into force."""

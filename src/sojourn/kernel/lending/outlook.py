@@ -24,7 +24,7 @@ class Outlook:
         self.capacities = {member: member.capacity.value for member in members}
         self._cursors: dict[Capacity, PlanCursor] = {}
         self._time = sim.now
-        self._seen: set[tuple[tuple[int, float, float], ...]] = set()
+        self._seen: set[tuple[tuple[int, float, float, float], ...]] = set()
         for member in members:
             plan = plan_of(member)
             cursor = None if plan is None else plan.look_ahead(sim)
@@ -74,7 +74,10 @@ class Outlook:
             if cursor.ends == time:
                 cursor.move_on(time)
                 self.capacities[member] = cursor.capacity()
-        state = tuple([(int(one.step), add(one.ends, -time), add(one.due, -time)) for one in cursors.values()])
+        # A CAPACITY block may have made the present step unlike its repeats.
+        state = tuple(
+            [(int(one.step), one.capacity(), add(one.ends, -time), add(one.due, -time)) for one in cursors.values()]
+        )
         is_new = state not in self._seen
         self._seen.add(state)
         return is_new
