@@ -46,8 +46,9 @@ def test_the_engines_agree_on_every_model(kind, number, unoptimised):
 
 
 @pytest.mark.slow
-def test_the_engines_agree_where_the_rules_of_serving_meet():
-    account = compare(sojourn.load(ROOT / "tests/native/rules.gpp"), {})
+@pytest.mark.parametrize("name", ["rules.gpp", "functions.gpp", "library.gps"])
+def test_machine_code_has_all_the_rules_of_serving_and_all_the_functions(name):
+    account = compare(sojourn.load(ROOT / "tests/native" / name), {})
     assert account.native_steps > 1000
     assert not account.traps
 

@@ -6,15 +6,16 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from sojourn.errors import Fault
 from sojourn.frontends.classic.runtime.numbers import numeric, textual
-from sojourn.frontends.classic.runtime.operators import Connective, Relation, Remainder, Truncate
+from sojourn.frontends.classic.runtime.operators import CallByName, Connective, Relation, Remainder, Truncate
 from sojourn.kernel import limits
 from sojourn.kernel.block import Expression
 from sojourn.kernel.expressions import operations
 from sojourn.kernel.expressions.logic import RELATIONS
+from sojourn.kernel.outside import pure
 from sojourn.kernel.values import checked_text
 
 _COERCIONS: dict[str, Callable[[object], object]] = {
@@ -88,6 +89,24 @@ LIBRARY = {
     "VALUE": Procedure("n", float),
     "WORD": Procedure("ti", _word),
 }
+_GIVING_NUMBERS = ("ATN", "FIND", "LENGTH", "STRINGCOMPARE", "VALUE")
+
+
+@pure
+def _number_from(name: str, values: list[object]) -> float:
+    return cast(float, LIBRARY[name](*values))
+
+
+@pure
+def _text_from(name: str, values: list[object]) -> str:
+    return cast(str, LIBRARY[name](*values))
+
+
+def library_call(name: str, arguments: list[Expression]) -> Expression:
+    """Returns the node that calls a procedure of `LIBRARY`."""
+    return CallByName(_number_from if name in _GIVING_NUMBERS else _text_from, name, arguments)
+
+
 # The engine's own functions, by their classic names.
 MATHEMATICS = {"ABS": "abs", "COS": "cos", "EXP": "exp", "LOG": "log", "SIN": "sin", "SQR": "sqrt", "TAN": "tan"}
 MATHEMATICS |= {"SQRT": "sqrt"}

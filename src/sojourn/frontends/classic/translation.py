@@ -9,7 +9,7 @@ from functools import partial
 from sojourn.errors import Fault, did_you_mean
 from sojourn.frontends.classic import syntax
 from sojourn.frontends.classic.data_streams import DataStreams
-from sojourn.frontends.classic.library import LIBRARY, MATHEMATICS, OPERATORS, Procedure
+from sojourn.frontends.classic.library import LIBRARY, MATHEMATICS, OPERATORS, Procedure, library_call
 from sojourn.frontends.classic.runtime import attributes, measures
 from sojourn.frontends.classic.runtime.attributes import Assignable, MatrixElement, NameValue, Parameter, Savevalue
 from sojourn.frontends.classic.runtime.block import BlockOperand
@@ -294,6 +294,8 @@ class Translator:
             return Variate(self.world, name, self.drawing_from(arguments[0]), arguments[1:])
         if name in MATHEMATICS:
             return operations.FUNCTIONS[MATHEMATICS[name]].node(arguments[0])
+        if name in LIBRARY:
+            return library_call(name, arguments)
         if name in self.library:
             return LibraryCall(self.library[name], arguments)
         return arguments[0] if name == "FLT" else Truncate(arguments[0])

@@ -17,6 +17,7 @@ from sojourn.kernel.decimals import add
 from sojourn.kernel.entity import Entity
 from sojourn.kernel.expressions.arithmetic import rounded
 from sojourn.kernel.expressions.edits import as_items, bulk, is_unset, merged
+from sojourn.kernel.outside import pure
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.values import (
     Array,
@@ -38,7 +39,6 @@ from sojourn.kernel.values import (
 _NUMBER: Final = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
-@final
 class Apply(Expression):
     """Calls a built-in function on whole values, and charges the run for their size."""
 
@@ -50,11 +50,23 @@ class Apply(Expression):
 
     def value(self, sim: Simulation, entity: Entity) -> object:
         values = [operand.value(sim, entity) for operand in self.operands]
-        result = self.function(*values)
+        result = self.call(values)
         if self.linear:
             # Looking up a key takes no longer in a large object.
             sim.charge((0 if isinstance(values[0], Record) else bulk(values[0])) + bulk(result))
         return result
+
+    def call(self, values: list[object]) -> object:
+        """Calls the function."""
+        return self.function(*values)
+
+
+@final
+class ApplyToList(Apply):
+    """Calls a built-in function that takes any number of values, as one list."""
+
+    def call(self, values: list[object]) -> object:
+        return self.function(values)
 
 
 @final
@@ -83,7 +95,7 @@ def _joined(texts: list[str], separator: str) -> str:
     return separator.join(texts)
 
 
-def concat(*values: object) -> object:
+def concat(values: list[object]) -> object:
     """Joins arrays into one or, if the first value is no array, anything as text."""
     used = [value for value in values if not is_unset(value)]
     if not used or not isinstance(used[0], Array):
@@ -92,7 +104,7 @@ def concat(*values: object) -> object:
     return array_of([item for value in values for item in as_items(value).elements()])
 
 
-def merge(*values: object) -> object:
+def merge(values: list[object]) -> object:
     """Returns an object with the keys of all the values. The later one wins."""
     result = share(values[0])
     for value in values[1:]:
@@ -124,11 +136,14 @@ def slice_of(whole_value: object, start: object, stop: object = None) -> object:
     length = len(whole_value) if isinstance(whole_value, str) else as_items(whole_value).length
     first = whole(as_number(start), "a slice's start", -9e15)
     last = length if stop is None else whole(as_number(stop), "a slice's end", -9e15)
-    first, last, _ = slice(first, last).indices(length)
     if isinstance(whole_value, str):
         return whole_value[first:last]
-    array = as_items(share(whole_value))
-    return array.part(first, max(first, last))
+    first = _place_in(length, first)
+    return as_items(share(whole_value)).part(first, max(first, _place_in(length, last)))
+
+
+def _place_in(length: i64, index: i64) -> i64:
+    return max(0, index + length) if index < 0 else min(index, length)
 
 
 def _sort_key(item: object, key: object) -> Any:
@@ -143,11 +158,11 @@ def sort(array: object, key: object = None) -> object:
     """Returns the items in rising order; objects or arrays by one key or index."""
     items = as_items(array).elements()
     ranks = [_sort_key(item, key) for item in items]
-    kind = str if ranks and isinstance(ranks[0], str) else float
+    by_text = len(ranks) > 0 and isinstance(ranks[0], str)
     for rank in ranks:
-        if not isinstance(rank, kind):
-            raise wrong_type("text" if kind is str else "a number", rank)
-    return array_of([items[at] for at in sorted(range(len(items)), key=ranks.__getitem__)])
+        if not (isinstance(rank, str) if by_text else isinstance(rank, float)):
+            raise wrong_type("text" if by_text else "a number", rank)
+    return array_of([items[at] for at in sorted(range(len(items)), key=lambda at: ranks[at])])
 
 
 def total(array: object) -> object:
@@ -199,9 +214,15 @@ def to_number(value: object) -> object:
     """Returns the number that a text spells."""
     if isinstance(value, float):
         return value
-    if not _NUMBER.fullmatch(as_text(value).strip()):
+    number = _spelt(as_text(value))
+    if number is None:
         raise wrong_type("a number, written with a decimal point and no separators,", value)
-    return finite(float(as_text(value).strip()))
+    return finite(number)
+
+
+@pure
+def _spelt(text: str) -> float | None:
+    return float(text.strip()) if _NUMBER.fullmatch(text.strip()) else None
 
 
 def text(value: object, decimals: object = None) -> object:

@@ -10,6 +10,7 @@ from mypy_extensions import i64
 
 from sojourn.errors import Fault
 from sojourn.frontends.gpssplus.lexemes import NUMBER
+from sojourn.kernel.outside import pure
 from sojourn.kernel.values import finite, number_text
 
 _LEADING_NUMBER: Final = re.compile(rf"\s*[-+]?{NUMBER}")
@@ -21,8 +22,13 @@ def numeric(value: object) -> float:
         return value
     if not isinstance(value, str):
         raise Fault("this value is UNSPECIFIED")
-    found = _LEADING_NUMBER.match(value)
-    return 0.0 if found is None else finite(float(found.group()))
+    return finite(_leading_number(value))
+
+
+@pure
+def _leading_number(text: str) -> float:
+    found = _LEADING_NUMBER.match(text)
+    return 0.0 if found is None else float(found.group())
 
 
 def textual(value: object) -> str:

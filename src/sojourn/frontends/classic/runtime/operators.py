@@ -86,7 +86,6 @@ class Truncate(Numeric):
         return truncated(self.operand.number(sim, entity))
 
 
-@final
 class LibraryCall(NumberOrText):
     """Calls a procedure of the library."""
 
@@ -96,6 +95,22 @@ class LibraryCall(NumberOrText):
         self.arguments: Final = arguments
 
     def value(self, sim: Simulation, entity: Entity) -> object:
-        result = self.function(*[argument.value(sim, entity) for argument in self.arguments])
+        result = self.call([argument.value(sim, entity) for argument in self.arguments])
         sim.charge(10 + (len(result) >> 6 if isinstance(result, str) else 0))
         return result
+
+    def call(self, values: list[object]) -> object:
+        """Calls the function."""
+        return self.function(*values)
+
+
+@final
+class CallByName(LibraryCall):
+    """Calls a procedure through a pure function, as machine code can. That takes its name and a list of the values."""
+
+    def __init__(self, function: Callable[..., object], name: str, arguments: list[Expression]) -> None:
+        super().__init__(function, arguments)
+        self.procedure: Final = name
+
+    def call(self, values: list[object]) -> object:
+        return self.function(self.procedure, values)

@@ -40,7 +40,8 @@ _pure("LENGTH(value)", "values", "how many items, keys or characters it has", st
 
 
 def _applied(function: Callable[..., object], *operands: Expression) -> Expression:
-    return functions.Apply(function, list(operands))
+    takes_any_number = function in (functions.concat, functions.merge)
+    return (functions.ApplyToList if takes_any_number else functions.Apply)(function, list(operands))
 
 
 _VALUE_FUNCTIONS: dict[str, tuple[Callable[..., object], str]] = {
