@@ -12,6 +12,7 @@ from scipy import optimize, stats
 
 from sojourn.distributions import DISTRIBUTIONS
 from sojourn.distributions.definition import Data, Family
+from sojourn.fitting.tails import tails
 from sojourn.studies.sample import Floats
 
 # A SciPy distribution and its arguments. Freezing one would cost more than using it.
@@ -89,7 +90,8 @@ class Tallied:
         elif self.step > self.spread / 1000:
             # Each is the more exact in its own tail.
             (low, in_low), (high, in_high) = self._halves
-            below, above = distribution.cdf(low, *arguments)[in_low], distribution.sf(high, *arguments)[in_high]
+            below, above = tails(law, low, high)
+            below, above = below[in_low], above[in_high]
             logs = np.log(np.concatenate([below[1] - below[0], above[0] - above[1]]))
         else:
             # A density may be 0 or infinite at 0, where a recorded 0 only means very little.
