@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from sojourn.logs.discovery.process import Process
-from sojourn.logs.log import EventLog, Frame, duration_text
+from sojourn.logs.log import EventLog, Frame, duration_text, first_seen, with_ready
 from sojourn.logs.simulation import Simulator
 from sojourn.logs.week import open_until
 from sojourn.runs.model import DEFAULT_SEED, Model
@@ -176,7 +176,7 @@ class _Trial:
         for task, name in enumerate(self.process.tasks.names):
             if (chosen := events.activity == name).any():
                 hours, own = self.process.resources.hours_of(task), events[chosen]
-                asked, start = (open_until(hours, one.to_numpy()) for one in (own.queued.fillna(own.start), own.start))
+                asked, start = (open_until(hours, one.to_numpy()) for one in (first_seen(own), own.start))
                 swell[name] = _SWELL * (start - asked) @ share[chosen].to_numpy()
         overall = np.sqrt((luck.sum(axis=1) ** 2).sum() + drawn.sum() + swell.sum() ** 2)
         return np.sqrt((luck**2).sum() + drawn + swell**2), float(overall)
@@ -199,7 +199,7 @@ class _Trial:
         events = events[~events.is_open & ~events.activity.isin([tasks.names[task] for task in tasks.holds])]
         if stamp := self.log.only_stamp:
             events = events.assign(start=events[stamp], end=events[stamp]).sort_values(["case", "start"], kind="stable")
-        ready = events.groupby("case").end.cummax().groupby(events.case).shift()
+        ready = with_ready(events, events.case).ready
         wait = np.maximum(events.end - ready, 0) - (events.end - events.start)
-        delay = (events.queued.fillna(events.start) - ready).clip(lower=0)
+        delay = (first_seen(events) - ready).clip(lower=0)
         return events.assign(wait=wait, delay=delay, queue=wait - delay)[ready.notna()]

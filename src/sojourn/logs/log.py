@@ -74,8 +74,7 @@ class EventLog:
 
     def arrivals(self) -> Array:
         """Returns when each case was first seen."""
-        events = self.events
-        return events.queued.fillna(events.start).groupby(events.case).min().to_numpy()
+        return first_seen(self.events).groupby(self.events.case).min().to_numpy()
 
     def departures(self) -> Array:
         """Returns when each case was last seen."""
@@ -93,6 +92,20 @@ class EventLog:
     def moment(self, time: float) -> str:
         """Spells a time for a report."""
         return date_text(time) if self.is_dated else f"day {int(time // DAY) + 1}, {date_text(time)[11:]}"
+
+
+def first_seen(events: Frame) -> Frame:
+    """Returns the earliest time that a log has of each event."""
+    return events.queued.fillna(events.start)
+
+
+def with_ready(events: Frame, strands: Frame, first: Frame = np.nan) -> Frame:
+    """Adds when each event was `ready`, and when it was `asked` for: when it was queued, if known, or else ready.
+
+    It was ready when those before it in its strand had ended. A strand's first was ready at `first`.
+    """
+    ready = events.end.groupby(strands).cummax().groupby(strands).shift().fillna(first)
+    return events.assign(ready=ready, asked=events.queued.fillna(ready))
 
 
 def date_text(time: float, precision: str = "minutes") -> str:

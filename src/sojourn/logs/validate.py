@@ -147,17 +147,19 @@ def validate(
 def _shared_names(model: Model, window: Window, events: Frame) -> tuple[list[str], list[str]]:
     """Returns the busiest activities and resources that both have."""
     log = window.events
-    if not log.activity.isin(events.activity).any():
+
+    def shared(column: str) -> list[str]:
+        known = set(events[column].unique()) - {""}
+        return [name for name, count in log[column].value_counts().items() if count and name in known][:_BY_THE_HOUR]
+
+    activities, resources = shared("activity"), shared("resource")
+    if not activities:
         has = listed(list(events.activity.unique())) or "none in that time"
         raise ModelError.saying(
             f"{model.name} and {window.log.source} have no activity in common: the log has "
             f"{listed(window.log.activities)}, and the model has {has}",
             'give each USE, SEIZE or ADVANCE the name of its activity, as in {NAME:"Check in"}',
         )
-    activities, resources = (
-        log[name][log[name].isin(events[name]) & (log[name] != "")].value_counts().index[:_BY_THE_HOUR].tolist()
-        for name in ("activity", "resource")
-    )
     return activities, resources
 
 

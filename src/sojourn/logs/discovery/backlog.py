@@ -31,13 +31,12 @@ def find_backlog(log: EventLog, resources: Resources, firsts: Frame) -> Backlog 
         return None
     work, hours = resources.work[resources.work.team.isin(pool)], resources.hours_of(task)
     asked, start, end = (
-        open_until(hours, one.fillna(work.start).to_numpy())
-        for one in (work.queued.fillna(work.ready), work.start, work.end)
+        open_until(hours, one.fillna(work.start).to_numpy()) for one in (work.asked, work.start, work.end)
     )
     on_duty = np.diff(open_until(sum(resources.teams[team].capacity() for team in pool), log.spells)).sum()
     if (end - start).sum() < 0.97 * on_duty:
         return None
-    waits = (start - asked)[work.queued.notna() | work.ready.notna()]
+    waits = (start - asked)[work.asked.notna()]
     if not len(waits):
         return Backlog(task, _UNSEEN_QUEUE)
     length = float(waits.mean() * len(work) / np.diff(open_until(hours, log.spells)).sum())

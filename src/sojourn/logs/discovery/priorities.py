@@ -27,7 +27,7 @@ class Precedence(NamedTuple):
 
 def find_precedence(log: EventLog, rows: Frame, attributes: Frame) -> Precedence | None:
     """Finds an attribute whose cases, while they queue, are overtaken far less often with one value than another."""
-    rows = rows.assign(asked=rows.queued.fillna(rows.ready)).dropna(subset="asked").sort_values(["asked", "start"])
+    rows = rows.dropna(subset="asked").sort_values(["asked", "start"])
     overtaken = rows.start[::-1].cummin()[::-1] < rows.start - log.tolerance
     has_queued = (rows.start > rows.asked + log.tolerance) & (rows.free < rows.start)
     best, found = 0.15, None
@@ -43,7 +43,7 @@ def find_precedence(log: EventLog, rows: Frame, attributes: Frame) -> Precedence
 def find_urgency(log: EventLog, work: Frame, pools: dict[int, tuple[int, ...]]) -> dict[int, list[int]]:
     """Returns the tasks that each goes before: those hardly ever begun while it has a queue, though it is in theirs."""
     work = work.nsmallest(_MOST_ROWS, "start")
-    asked = np.maximum(work.queued.fillna(work.ready), work.free)
+    asked = np.maximum(work.asked, work.free)
     waits = work.assign(start=asked + log.tolerance, end=work.start - log.tolerance)[asked.notna()]
     seen, due = {}, {}
     for task, own in waits.groupby("task"):

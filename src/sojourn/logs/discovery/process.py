@@ -20,7 +20,7 @@ from sojourn.logs.discovery.single_stamps import with_durations
 from sojourn.logs.discovery.steps import NONE, Step, find_steps
 from sojourn.logs.discovery.tasks import Tasks, find_tasks
 from sojourn.logs.discovery.waits import between_bounds, unseen_waits
-from sojourn.logs.log import NOBODY, Array, EventLog, Frame, duration_text
+from sojourn.logs.log import NOBODY, Array, EventLog, Frame, duration_text, first_seen
 from sojourn.logs.week import ALWAYS, coverage, open_until, openings_until
 
 _FEW_WALK_OUTS = 20
@@ -132,7 +132,7 @@ def find_work(
     tasks, events = find_tasks(replace(log, events=with_durations(log)) if log.only_stamp else log)
     steps, rows = find_steps(tasks, events)
     own = rows[(rows.step == rows.task)].set_index("event")
-    return tasks, steps, rows, find_resources(log, tasks, events.assign(ready=own.ready), attributes, roster)
+    return tasks, steps, rows, find_resources(log, tasks, events.assign(asked=own.asked), attributes, roster)
 
 
 def _telling_attributes(log: EventLog, arrivals: Array) -> Frame:
@@ -180,7 +180,7 @@ class _Behaviours:
 
     def _fit_patience(self, found: Behaviour, step: int, rows: Frame) -> None:
         """A case that was served shows only that its patience was longer than its wait."""
-        waits = (rows.start - rows.queued.fillna(rows.ready)).clip(lower=0)
+        waits = (rows.start - rows.asked).clip(lower=0)
         found.patience = float(waits.sum() / rows.gave_up.sum())
         if (precedence := self.process.resources.precedence.get(step)) and rows.gave_up.sum() >= _FEW_WALK_OUTS:
             classes = self.log.attributes[precedence.attribute].to_numpy()[rows.case]
@@ -227,7 +227,7 @@ class _Behaviours:
         ready = np.minimum(rows.ready.to_numpy(), start)
         is_served = rows.resource.to_numpy() != NOBODY
         earliest = np.clip(np.where(is_served, rows.free.fillna(rows.start), start), ready, start)
-        latest = np.clip(rows.queued.fillna(rows.start), ready, start)
+        latest = np.clip(first_seen(rows), ready, start)
         earliest = np.where(rows.queued.notna(), latest, earliest)
         # If what waited through a night is not begun first thing in the morning, its delay stood still too.
         usual = self.usual_hours.get(step, ALWAYS)

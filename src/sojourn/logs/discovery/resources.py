@@ -53,7 +53,7 @@ class Resources:
 def find_resources(
     log: EventLog, tasks: Tasks, events: Frame, attributes: Frame, roster: GivenRoster | None
 ) -> Resources:
-    """Finds the resources from events that have their `task`, and the time at which they were `ready`.
+    """Finds the resources from events that have their `task`, and the time at which they were `asked` for.
 
     Teams that the `roster` has a role for take their hours from it.
     """

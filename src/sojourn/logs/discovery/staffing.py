@@ -61,7 +61,7 @@ def under_way(work: Frame, times: Array) -> Array:
 
 
 def find_staffing(log: EventLog, people: list[int], work: Frame, keeps_cases: bool, general: Array) -> Team:
-    """Returns a team as its events show it. Each says when it was `ready`, and whether its case `is_kept`.
+    """Returns a team as its events show it. Each says when it was `asked` for, and whether its case `is_kept`.
 
     A team that is seen too seldom to show hours of its own has the `general` ones.
     """
@@ -132,7 +132,7 @@ def _taken_from_the_queue(work: Frame, tolerance: float) -> Array:
         ended = np.sort(ends[rows])
         last = np.searchsorted(ended, starts[rows], "right") - 1
         follows[rows] = (last >= 0) & (starts[rows] - ended[last] <= min(tolerance, 1.001))
-    return follows & ~(work.start - work.queued.fillna(work.ready) <= tolerance).to_numpy()
+    return follows & ~(work.start - work.asked <= tolerance).to_numpy()
 
 
 def _settle_closing(team: Team, work: Frame) -> None:
@@ -146,7 +146,7 @@ def _settle_closing(team: Team, work: Frame) -> None:
     team.pauses = bool(paused >= max(3, late))
 
     hours = team.capacity() > 0
-    asked, start = work.queued.fillna(work.ready).fillna(work.start).to_numpy(), work.start.to_numpy()
+    asked, start = work.asked.fillna(work.start).to_numpy(), work.start.to_numpy()
     shut = start - asked - (open_until(hours, start) - open_until(hours, asked))
     nights = len(np.unique(start[shut > HOUR] // DAY))
     if hours.all() or team.pauses or nights > 0.02 * len(np.unique(start // DAY)):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sojourn.logs.discovery.tasks import Tasks
-from sojourn.logs.log import NOBODY, Frame
+from sojourn.logs.log import NOBODY, Frame, with_ready
 
 # In place of a step: before a strand's first, or after its last.
 NONE = -1
@@ -25,7 +25,7 @@ def find_steps(tasks: Tasks, events: Frame) -> tuple[list[Step], Frame]:
     """Returns the steps, of which the first are the tasks, and a row for each that was taken.
 
     The rows are in the order of their `strand`. Besides an event's columns, a row has its `step`, those that came
-    `last`, `before` that and `next`, and when it was `ready`, which is when those before it had ended. A fork's row
+    `last`, `before` that and `next`, and when it was `ready` and `asked` for. A fork's row
     has the first steps of its `branches`, and `event` is the index of any other's event.
     """
     steps = [Step("take" if task in tasks.holds else "work", task) for task in range(len(tasks.names))]
@@ -46,9 +46,8 @@ def find_steps(tasks: Tasks, events: Frame) -> tuple[list[Step], Frame]:
     if inside.empty:
         return steps, main.reset_index(drop=True)
     strands = main.case.max() + ((inside.visit.diff() != 0) | (inside.branch.diff() != 0)).cumsum()
-    inside = _linked(inside.assign(strand=strands))
     forked = main.loc[forks.index].set_index("visit")
-    inside["ready"] = inside.ready.fillna(inside.visit.map(forked.ready.fillna(forked.start)))
+    inside = _linked(inside.assign(strand=strands), inside.visit.map(forked.ready.fillna(forked.start)))
     return steps, pd.concat([main, inside], ignore_index=True)
 
 
@@ -82,10 +81,9 @@ def _forks(inside: Frame, first_step: int) -> Frame:
     return forks.assign(gave_up=False, resource=NOBODY, task=NONE, event=NONE).set_index("place")
 
 
-def _linked(rows: Frame) -> Frame:
+def _linked(rows: Frame, first: Frame = np.nan) -> Frame:
     strands = rows.groupby("strand")
-    return rows.assign(
-        ready=strands.end.cummax().groupby(rows.strand).shift(),
+    return with_ready(rows, rows.strand, first).assign(
         last=strands.step.shift(1, fill_value=NONE),
         before=strands.step.shift(2, fill_value=NONE),
         next=strands.step.shift(-1, fill_value=NONE),

@@ -12,7 +12,7 @@ from sojourn.logs.week import slot_of
 def work_piles_up(work: Frame, is_spare: Array, tolerance: float) -> bool:
     """Tells whether people often go straight on to a case that has waited, while by the rosters someone `is_spare`."""
     start, end, breath = work.start.to_numpy(), work.end.to_numpy(), breath_of(work, tolerance)
-    has_waited = ((work.start - work.queued.fillna(work.ready) > 2 * breath) & ~work.is_kept).to_numpy()
+    has_waited = ((work.start - work.asked > 2 * breath) & ~work.is_kept).to_numpy()
     since = np.zeros(len(work))
     for rows in work.groupby("resource").indices.values():
         ended = np.append(-np.inf, np.sort(end[rows]))

@@ -42,10 +42,9 @@ def unseen_waits(work: Frame, tolerance: float) -> Frame:
 
     Where a pool serves in the order of asking, each waited about as long as those served just before and after it.
     """
-    waits = work.start[work.ready.isna() & work.queued.isna() & (work.free < work.start)] * 0
+    waits = work.start[work.asked.isna() & (work.free < work.start)] * 0
     for _, rows in work.groupby("pool"):
-        asked = rows.queued.fillna(rows.ready)
-        seen = rows.assign(asked=asked).dropna(subset="asked").sort_values(["start", "asked"])
+        seen = rows.dropna(subset="asked").sort_values(["start", "asked"])
         hidden = rows.loc[rows.index.intersection(waits.index)]
         is_in_turn = seen.asked >= seen.asked.cummax() - tolerance
         if len(seen) >= max(20, 0.2 * len(hidden)) and is_in_turn.mean() > 0.95:

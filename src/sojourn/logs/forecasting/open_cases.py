@@ -143,7 +143,7 @@ def _last_free(log: EventLog) -> dict[str, float]:
 
 def _last_turn(work: Frame, tolerance: float) -> float:
     """Returns the time before which all who asked have been served, if the work shows that they are served in turn."""
-    asked = work.assign(asked=work.queued.fillna(work.ready)).sort_values(["start", "asked"]).asked.dropna()
+    asked = work.sort_values(["start", "asked"]).asked.dropna()
     leads = asked.cummax() - asked
     if len(asked) < _LEAST_TURNS or (leads > tolerance).mean() > _OUT_OF_TURN:
         return -math.inf

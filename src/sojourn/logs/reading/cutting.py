@@ -9,7 +9,7 @@ import numpy as np
 from sojourn.errors import Fault, ModelError
 from sojourn.files.almanac import read_date
 from sojourn.files.stamps import SECOND
-from sojourn.logs.log import EventLog
+from sojourn.logs.log import EventLog, first_seen
 from sojourn.logs.reading.tidying import renumbered
 
 
@@ -27,7 +27,7 @@ def as_it_stood(log: EventLog, date: object) -> EventLog:
     if not log.is_dated or now < log.spells[0, 0]:
         begins = f"begins at {log.moment(log.spells[0, 0])}" if log.is_dated else "has no dates"
         raise ModelError.saying(f"{log.source} {begins}, so it had nothing at {date}")
-    events = log.events[log.events.queued.fillna(log.events.start) <= now]
+    events = log.events[first_seen(log.events) <= now]
     is_later = events.end > now
     cases, numbers = np.unique(events.case, return_inverse=True)
     activities, resources = events.activity, events.resource.mask(events.start > now, -1)

@@ -59,6 +59,8 @@ def table_of(data: Any, options: Options) -> Table:
 def labels_of(column: Any) -> tuple[Array, list[str]]:
     """Returns the distinct texts of a column, and the number of each cell's among them: -1 for an empty cell."""
     codes, distinct = pd.factorize(column)
+    if distinct.dtype.kind == "i":
+        return codes, list(map(str, distinct.tolist()))
     texts = [" ".join(as_text(one if isinstance(one, str | float) else str(one)).split()) for one in distinct.tolist()]
     kept = [None if one.lower() in _NOTHING else unicodedata.normalize("NFC", one) for one in texts]
     merged, names = pd.factorize(np.array(kept, object))

@@ -6,9 +6,10 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from sojourn.logs.discovery.edges import find_edges
-from sojourn.logs.log import EventLog, Frame
+from sojourn.logs.log import EventLog, Frame, first_seen
 
 _TIMES = ["queued", "start", "end"]
 
@@ -54,7 +55,7 @@ class Window:
                 events = events.assign(start=events[log.only_stamp], end=events[log.only_stamp])
             if log.resolution:
                 events[_TIMES] = (events[_TIMES] + 1e-4) // log.resolution * log.resolution
-        arrival = events.queued.fillna(events.start).groupby(events.case).transform("min")
+        arrival = first_seen(events).groupby(events.case).transform("min")
         begins, ends = log.spell_of(arrival.to_numpy()).T
         is_inside = (arrival >= np.maximum(begins, self.arrivals.min())) & (
             arrival <= np.minimum(ends, self.last_arrival)
@@ -71,5 +72,5 @@ class Window:
         ):
             spellings = {plain_name(name): name for name in known}
             names = [name if name in known else spellings.get(plain_name(name), name) for name in own]
-            columns[column] = np.array([*names, ""], object)[events[column]]
+            columns[column] = pd.Categorical([*names, ""])[events[column].to_numpy()]
         return events.assign(**columns).sort_values(["case", "start", "end"], kind="stable")
