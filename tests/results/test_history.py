@@ -7,6 +7,7 @@ from support import command, run
 
 import sojourn
 from sojourn.errors import ModelError
+from sojourn.files.weekdays import DAYS
 from sojourn.kernel.watchers.history.active_periods import ActivePeriods
 from sojourn.processes import Facility, model
 from sojourn.results.history import window
@@ -300,6 +301,21 @@ def test_a_classic_facility_shows_when_it_was_unavailable():
     assert bars(found) == [(-1, "locked", 3, 6), (0, "working", 6, 8)]
     assert "meanwhile 1 was unavailable for 2" in str(found.story(2))
     assert shares(found) == {"1": (4 / 8, 0)}
+
+
+def test_the_people_of_a_roster_take_turns_in_the_lanes():
+    # Eight people. Monday's works an hour past 16, beside the one who comes then.
+    days = ", ".join(f'{{hours:"{day} 08:00-16:00", staff:1}}' for day in DAYS)
+    text = f"""RUN {{UNIT:hours}}
+        SCHEDULE {{RESOURCE:desk, SHIFTS:[{days}, {{hours:"Mon 16:00-20:00", staff:1}}]}}
+        GENERATE {{ROWS:[{{at:15}}, {{at:33}}], TIME:"at"}}
+        USE desk,2
+        ENDGENERATE"""
+    found = bars(history(text, until=48))
+    assert [bar for bar in found if bar[1] == "working"] == [(0, "working", 15, 17), (0, "working", 33, 35)]
+    off = [(lane, start, end) for lane, state, start, end in found if state == "off_shift"]
+    assert off == [(0, 0, 8), (0, 17, 32), (0, 40, 48), (1, 0, 16), (1, 20, 48)]
+    assert {state for _, state, _, _ in bars(history(text, until=5))} == {"closed", "off_shift"}
 
 
 def test_parameters_of_any_name_leave_the_charts_as_they_are():

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sojourn.kernel.conversion import plain_number
-from sojourn.kernel.lending.units import IDLE, WORKING
+from sojourn.kernel.lending.units import IDLE, OFF_SHIFT, WORKING
 from sojourn.kernel.timeline import Timeline
 from sojourn.results.records.columns import RecordTable
 from sojourn.results.records.kept import Kept
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 STOPPED = "stopped"
 # The bars of a resource that is closed or locked are in no one lane.
 NO_STEP = NO_LANE = -1
+# The chart draws the lanes of a resource thin if it has more than so many.
+_WIDE_LANES = 6
 _BAR = ["resource", "lane", "state", "start", "end", "step"]
 _SPELL = ["resource", "state", "start", "end", "step", "entity_id"]
 
@@ -96,12 +98,15 @@ class Schedule:
         import pandas as pd
 
         held = self._spells[self._spells["state"].isin(["held", "stalled"])].sort_values("start", kind="stable")
-        states = self._unit_states.copy()
+        states = self._clipped(self._unit_states)
         loose = held[~held["resource"].isin(states["resource"])].copy()
         loose["state"] = np.where(loose["state"] == "held", WORKING, STOPPED)
         loose["lane"] = _lanes(loose)
         states["lane"] = states.groupby("resource")["lane"].rank(method="dense") - 1
-        states = self._clipped(states[states["state"] != IDLE]).sort_values("start", kind="stable")
+        if len(many := states.loc[states["lane"] >= _WIDE_LANES, "resource"].unique()):
+            packs = states["resource"].isin(many)
+            states = pd.concat([states[~packs], *(_packed(own) for _, own in states[packs].groupby("resource"))])
+        states = states[states["state"] != IDLE].sort_values("start", kind="stable")
         states = pd.merge_asof(
             states, held[["resource", "entity_id", "start", "step"]], on="start", by=["resource", "entity_id"]
         )
@@ -123,6 +128,26 @@ class Schedule:
 def name_of(case: object) -> str:
     """Writes a case as the records do."""
     return str(plain_number(case) if isinstance(case, float) else case)
+
+
+def _packed(states: DataFrame) -> DataFrame:
+    """Lets a resource's units share lanes by turns, if that halves them. A roster has many, and few at a time."""
+    import pandas as pd
+
+    on = states[states["state"] != OFF_SHIFT]
+    turn = ((on["lane"] != on["lane"].shift()) | (on["start"] != on["end"].shift())).cumsum()
+    turns = (
+        on.groupby(turn).agg({"resource": "first", "start": "min", "end": "max"}).sort_values("start", kind="stable")
+    )
+    turns["lane"] = _lanes(turns)
+    if not 0 < 2 * turns["lane"].nunique() <= states["lane"].nunique():
+        return states
+    before = turns.assign(
+        start=turns.groupby("lane")["end"].shift(fill_value=states["start"].min()), end=turns["start"]
+    )
+    after = turns.groupby("lane").tail(1).assign(start=lambda last: last["end"], end=states["end"].max())
+    off = pd.concat([before, after]).assign(state=OFF_SHIFT, entity_id=0)
+    return pd.concat([on.assign(lane=turn.map(turns["lane"])), off[off["end"] > off["start"]]])
 
 
 def _lanes(holds: DataFrame) -> list[int]:
