@@ -19,7 +19,8 @@ class Search:
         turns = queue.indexed(sim, limit, True)
         self.limit: Final = limit
         # Whether they come by the rank of an ORDER's expression, so that the first that fits is the one.
-        self.is_ranked: Final = turns is not None and queue.key_is_own
+        self.is_ranked = turns is not None and queue.key_is_own
+        self._head: Final = queue.head
         self.request: Request | None = queue.head
         # The next of each lane, if there is an index.
         self._nodes: list[Node[Request]] | None = None
@@ -30,13 +31,24 @@ class Search:
                 if node is not None:
                     nodes.append(node)
             self._nodes = nodes
+        # Where the first of all is known, that comes ahead of the rest, among which it comes again.
+        first = None if self.is_ranked else queue.lowest_by_bounds(sim, limit)
+        self._is_ahead = first is not None
+        if first is not None:
+            self.request = first
+            self.is_ranked = True
+        elif turns is not None:
             self.advance()
 
     def advance(self) -> Request | None:
         """Moves `request` on to the next, or to None, and returns it."""
         nodes = self._nodes
+        was_ahead = self._is_ahead
+        if was_ahead:
+            self._is_ahead = False
+            self.is_ranked = False
         if nodes is None:
-            self.request = None if self.request is None else self.request.next
+            self.request = self._head if was_ahead else None if self.request is None else self.request.next
         elif len(nodes) == 0:
             self.request = None
         else:

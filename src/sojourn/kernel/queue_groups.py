@@ -16,6 +16,9 @@ def copy_order(model: WaitQueue, queue: WaitQueue) -> None:
     queue.key = model.key
     queue.key_is_own = model.key_is_own
     queue.key_inputs = None if model.key_inputs is None else KeyInputs(model.key_inputs.variables)
+    queue.split = model.split
+    queue.bounded = model.bounded
+    queue.when_long = model.when_long
     queue.stream = model.stream
 
 

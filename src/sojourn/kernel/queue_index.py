@@ -12,6 +12,7 @@ from sojourn.kernel.tree import Node, Tree
 
 if TYPE_CHECKING:
     from sojourn.kernel.block import Expression
+    from sojourn.kernel.bounded_order import Contest
     from sojourn.kernel.component import Variable
     from sojourn.kernel.queueing import Request
     from sojourn.kernel.resource import Resource
@@ -74,6 +75,7 @@ class KeyInputs:
         self._numbers: Final[list[float]] = [0.0] * len(variables)
         self._edits: Final[list[int]] = [-1] * len(variables)
         self._unchanged: i64 = 0
+        self.changes: i64 = 0
 
     def are_steady(self) -> bool:
         """Whether they have been the same at the last few calls, so that an index is likely to pay."""
@@ -84,6 +86,7 @@ class KeyInputs:
                 self._numbers[at] = number
                 self._edits[at] = variable.edits
                 self._unchanged = 0
+                self.changes += 1
         return self._unchanged > _STEADY
 
 
@@ -120,6 +123,9 @@ class TurnIndex:
         self.by_partners: Final = by_partners
         # If the key is the own part of a split ORDER, each kind of request has a lane.
         self.split: SplitOrder | None = None
+        # With no key, what finds the first by a bounded ORDER. Either is for one `version` of the ORDER's kinds.
+        self.contest: Contest | None = None
+        self.version: i64 = -1
         self.main: Final = Lane("", [])
         self.lanes: Final[dict[str, Lane]] = {"": self.main}
         self.lane_of: Final[dict[Request, Lane]] = {}
@@ -135,6 +141,8 @@ class TurnIndex:
         """Lists a request that has just joined the queue."""
         self.joined += self.step
         self._file(request, self.joined)
+        if self.contest is not None:
+            self.contest.add(request)
 
     def _file(self, request: Request, tie: i64) -> None:
         node = Node(request, -request.priority if self.by_priority else 0.0, tie, request.amount)
@@ -160,6 +168,8 @@ class TurnIndex:
 
     def remove(self, request: Request) -> i64:
         """Takes a request out, and returns what its ties went by."""
+        if self.contest is not None:
+            self.contest.remove(request)
         if request in self.unranked_nodes:
             node = self.unranked_nodes.pop(request)
             self.unranked.remove(node)
@@ -177,6 +187,8 @@ class TurnIndex:
 
     def forget_rank(self, request: Request) -> None:
         """Has a request ranked afresh."""
+        if self.contest is not None:
+            self.contest.forget_rank(request)
         if self.key is not None and request in self.nodes:
             self._file(request, self.remove(request))
 
@@ -198,6 +210,6 @@ class TurnIndex:
             else:
                 node = Node(request, 0.0, tie, request.amount, sortable_text(str(rank)))
                 self.texts += 1
-            self._enter_lane(node, "" if self.split is None else self.split.kind_of(sim, request.entity))
+            self._enter_lane(node, "" if self.split is None else self.split.kinds.of(sim, request.entity) or "")
             node = self.unranked.first_within(limit)
         return self.texts + self.lists == 0 or max(self.texts, self.lists) == len(self.nodes)

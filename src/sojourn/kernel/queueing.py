@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final, final
 
 from mypy_extensions import i64
@@ -14,6 +15,7 @@ from sojourn.kernel.statistics import Level, ratio
 
 if TYPE_CHECKING:
     from sojourn.kernel.block import Expression
+    from sojourn.kernel.bounded_order import BoundedOrder
     from sojourn.kernel.entity import Entity
     from sojourn.kernel.resource import Resource
     from sojourn.kernel.simulation import Simulation
@@ -29,6 +31,8 @@ BY_EXPRESSION: Final = 4
 
 # Up to this many requests, walking a queue is quicker than keeping an index of it.
 SHORT: Final = 12.0
+# And up to this many, than searching by bounds.
+LONG: Final = 48.0
 
 
 class Request:
@@ -129,8 +133,10 @@ class WaitQueue:
         # Whether the key reads nothing but the waiter itself and `key_inputs`, so that its value can be kept.
         self.key_is_own = False
         self.key_inputs: KeyInputs | None = None
-        # If it reads more, its parts. A queue with OVERTAKE has none.
+        # If it reads more, its parts: see `index_order`. A Python function's are found `when_long`.
         self.split: SplitOrder | None = None
+        self.bounded: BoundedOrder | None = None
+        self.when_long: Callable[[WaitQueue], None] | None = None
         self.stream: Stream | None = None
         self._index: Transient[PriorityIndex | None] = None
         self._turns: Transient[TurnIndex | None] = None
@@ -215,6 +221,11 @@ class WaitQueue:
     def _insert(self, request: Request) -> None:
         after = self.tail
         self._leader_as_of = -1
+        when_long = self.when_long
+        if when_long is not None and self.length.value > SHORT:
+            self.when_long = None
+            self._turns = None
+            when_long(self)
         if self.order == BY_PRIORITY:
             if after is not None and request.priority > after.priority:
                 after = self._last_before(request.priority)
@@ -284,10 +295,16 @@ class WaitQueue:
 
     def indexed(self, sim: Simulation, limit: float, overtakes: bool) -> TurnIndex | None:
         """An index in which all the requests for at most `limit` are ranked; or None if the line is to be walked."""
-        if self.key_inputs is not None and not self.key_inputs.are_steady():
-            self._turns = None
-            return None
         turns = self._turns
+        if self.key_inputs is not None:
+            are_steady = self.key_inputs.are_steady()
+            if turns is not None and turns.contest is not None:
+                if turns.contest.can_tell or not are_steady:
+                    return None
+                turns = None
+            if not are_steady:
+                self._turns = None
+                return None
         if turns is None:
             if self.length.value <= SHORT or (limit == math.inf and not self.key_is_own):
                 return None
@@ -310,13 +327,31 @@ class WaitQueue:
         split, turns = self.split, self._turns
         if split is None or (turns is None and self.is_short()):
             return self.line()
-        if not split.holds(sim):
+        version = split.kinds.version(sim)
+        if version < 0:
             self._turns = None
             return self.line()
-        if turns is None:
+        if turns is None or turns.version != version:
             turns = self._index_turns(split.own, False)
             turns.split = split
+            turns.version = version
         return split.contenders(sim, turns) or self.line()
+
+    def lowest_by_bounds(self, sim: Simulation, limit: float) -> Request | None:
+        """The first of the requests for at most `limit`, if there is one and a bounded ORDER tells which."""
+        bounded, turns = self.bounded, self._turns
+        if bounded is None or self.key is None or self.length.value <= LONG:
+            return None
+        version = bounded.kinds.version(sim)
+        if version < 0:
+            return None
+        turns = turns or self._index_turns(None, bounded.overtakes)
+        if turns.key is not None:
+            return None
+        if turns.contest is None or turns.version != version:
+            turns.contest = bounded.contest(self.key, self.line())
+            turns.version = version
+        return turns.contest.lowest(sim, limit)
 
     def forget_rank(self, request: Request) -> None:
         """Hears that the parameters of a request's entity have changed."""
@@ -360,7 +395,9 @@ class WaitQueue:
         """The request for which the ORDER's expression is lowest."""
         turns = self.indexed(sim, math.inf, False) if self.key_is_own else None
         node = None if turns is None or turns.by_partners else turns.main.tree.first
-        return self.best_of(sim, self._contenders(sim)) if node is None else node.item
+        if node is not None:
+            return node.item
+        return self.lowest_by_bounds(sim, math.inf) or self.best_of(sim, self._contenders(sim))
 
     def leader(self, sim: Simulation) -> Request | None:
         """Like `first`, but an ORDER's expression is evaluated only once between two changes."""

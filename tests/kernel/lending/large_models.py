@@ -234,6 +234,25 @@ def condition(test, call, undo=""):
 
 
 _FLAG = "SAVEVALUE ready[P$job],-1", "SAVEVALUE ready[P$job],0"
+_RATIO = "(P$due - AC1$) / (1 + ID$ % 97 / 50)"
+# Orders under which those who wait pass each other.
+_PASSING = {
+    "critical ratio": _RATIO,
+    "modified due date": "MAX(P$due,AC1$ + ID$ % 31)",
+    "priority that accumulates": "-(1 + ID$ % 3) * (AC1$ - P$due)",
+    "tardiness cost": "-EXP(-MAX(P$due - AC1$ - ID$ % 5,0) / 40) / (1 + ID$ % 5)",
+    "lateness first": "IF(P$due < AC1$ + 9,ID$,P$due + 1e4)",
+    "distance from a head": "ABS(P$due - X$head)",
+    "weights that change": "X$weights[ID$ % 2] * P$due",
+}
+_HEAD = """
+INITIAL head,0
+INITIAL weights,[1,1]
+GENERATE 1,0,0.3
+  SAVEVALUE head,AC1$ + UNIFORM(0,X$n)
+  SAVEVALUE weights[0],UNIFORM(0.9,1.1)
+ENDGENERATE
+"""
 _REASSIGN = "GENERATE 1,0,0.5\n  ASSIGN due,AC1$ + UNIFORM(0,9),1 + FLOOR(UNIFORM(0,X$n))\nENDGENERATE"
 _RERANK = "GENERATE 1,0,0.7\n  PRIORITY UNIFORM(0,9),1 + FLOOR(UNIFORM(0,X$n))\nENDGENERATE"
 _RETABLE = "GENERATE 30,0,70.5\n  SAVEVALUE late[0],UNIFORM(0,30)\nENDGENERATE"
@@ -277,6 +296,14 @@ MODELS = {
     "order by set-up": set_up("SETUP_TIME(machine)"),
     "order by set-up and more": set_up("9 * SETUP_TIME(machine) + P$due"),
     "order by set-up, then more": set_up("[SETUP_TIME(machine) > 0,P$due]"),
+    **{f"order by {name}": queue(f"ORDER:({order})", extra=_REASSIGN + _HEAD) for name, order in _PASSING.items()},
+    "order by critical ratio, overtaken": queue(f"ORDER:({_RATIO}), OVERTAKE:1"),
+    "order by slack, overtaken": queue("ORDER:(P$due - AC1$), OVERTAKE:1"),
+    "order by set-up, then critical ratio": set_up(f"[SETUP_TIME(machine),{_RATIO}]"),
+    "order at a stock": called(
+        "STOCK {NAME:shelf, ORDER:(P$ticket - AC1$)}", "STOCKOUT shelf,bolt", "STOCKIN shelf,bolt"
+    ),
+    "order at a restroom": called("RESTROOM {NAME:lobby, ORDER:(M1$ / P$ticket)}", "REST lobby", "WAKE lobby,1"),
     "order with ties": queue("ORDER:(FLOOR(P$due / 10))"),
     "order by text": queue('ORDER:("job P$due")', "FLOOR(100000 + AC1$ + EXPONENTIAL(X$n))"),
     "order by several keys": queue("ORDER:([FLOOR(P$due / 20),-P$due])"),

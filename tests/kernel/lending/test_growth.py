@@ -24,6 +24,7 @@ def model_of(name):
 
 def index_above(monkeypatch, size):
     monkeypatch.setattr(queueing, "SHORT", size)
+    monkeypatch.setattr(queueing, "LONG", size)
     monkeypatch.setattr(units, "_FEW", size)
     monkeypatch.setattr(serving, "_FEW", size)
     monkeypatch.setattr(fleet, "_FEW", size)
@@ -63,6 +64,7 @@ def test_work_does_not_grow_with_the_model(name, monkeypatch):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_indexes_choose_what_a_scan_would(name, monkeypatch):
+    monkeypatch.setattr(queueing, "LONG", queueing.SHORT)
     indexed = model_of(name).run(until=120)
     index_above(monkeypatch, math.inf)
     scanned = model_of(name).run(until=120)

@@ -31,8 +31,9 @@ class Restroom(Passage):
     def wake(self, sim: Simulation, waker: Entity, most: i64, where: Expression | None, only: Entity | None) -> i64:
         """Wakes up to `most` sleepers in their order, of those that match. Returns how many it woke."""
         woken: i64 = 0
+        # Waking one may change what the ORDER reads, and those who are woken together are ranked together.
         is_indexed = self.queue.key is None or (self.queue.key_is_own and self.queue.key_inputs is None)
-        if where is None and only is None and is_indexed:
+        if where is None and only is None and (is_indexed or (most == 1 and not self.queue.is_short())):
             while woken < most:
                 request = self.queue.first(sim)
                 if request is None:

@@ -21,9 +21,9 @@ from sojourn.kernel.lending.faults import units_of
 from sojourn.kernel.lending.keeper import UnitKeeper
 from sojourn.kernel.lending.seizable import Seizable
 from sojourn.kernel.lending.units import Unit, Units
+from sojourn.kernel.order_kinds import ByKind
 from sojourn.kernel.pacing import Preparation
 from sojourn.kernel.simulation import Simulation
-from sojourn.kernel.split_order import ByKind
 from sojourn.kernel.state import Saved, Transient
 from sojourn.kernel.suspension import begin_preparation, end_preparation
 from sojourn.kernel.tree import Node, Tree

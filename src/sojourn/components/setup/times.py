@@ -11,9 +11,9 @@ from sojourn.kernel.block import Expression
 from sojourn.kernel.class_names import BLANK
 from sojourn.kernel.entity import Entity
 from sojourn.kernel.expressions.basic import Constant, Numeric
+from sojourn.kernel.order_kinds import is_common
 from sojourn.kernel.outside import pure
 from sojourn.kernel.simulation import Simulation
-from sojourn.kernel.split_order import is_common
 from sojourn.kernel.state import Transient
 from sojourn.kernel.values import Array, as_number, as_numbers, fold, number_text, wrong_type
 

@@ -16,10 +16,8 @@ from sojourn.frontends.gpssplus.syntax import Node, static_name
 from sojourn.kernel import queueing, streams
 from sojourn.kernel.blocks.arrivals import Spread
 from sojourn.kernel.blocks.waiting import Waiting
-from sojourn.kernel.expressions.reads import OWN, SAVEVALUES, reads_only, savevalues_read
-from sojourn.kernel.queue_index import KeyInputs
+from sojourn.kernel.order_indexes import index_order
 from sojourn.kernel.resource import Hooks, Resource
-from sojourn.kernel.split_order import split_order
 from sojourn.kernel.waiting_room import DROPS
 
 if TYPE_CHECKING:
@@ -112,13 +110,10 @@ def with_rules(resource: AnyResource, a: Arguments) -> AnyResource:
     elif order is not None:
         resource.queue.order = queueing.BY_EXPRESSION
         resource.queue.key = order
-        resource.queue.key_is_own = reads_only(order, OWN | SAVEVALUES)
-        if resource.queue.key_is_own and (savevalues := savevalues_read(order)):
-            resource.queue.key_inputs = KeyInputs(savevalues)
     if "OVERTAKE" in a:
         resource.overtake = a.flag("OVERTAKE")
-    if resource.queue.key is not None and not (resource.queue.key_is_own or resource.overtake):
-        resource.queue.split = split_order(resource.queue.key)
+    if resource.queue.key is not None:
+        index_order(resource.queue, resource.queue.key, resource.overtake)
     if "ON_QUEUE" in a or "ON_ENTER" in a or "ON_LEAVE" in a:
         resource.hooks = Hooks(a["ON_QUEUE"], a["ON_ENTER"], a["ON_LEAVE"])
     a.require_with("DROP", "QUEUE_LIMIT")

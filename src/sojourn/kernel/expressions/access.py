@@ -120,9 +120,21 @@ class Age(Numeric):
     """Reads the time since the entity was made."""
 
     def number(self, sim: Simulation, entity: Entity) -> float:
-        # A stay of 5 must be 5 whenever it began, or it falls on either side of a bin's edge by chance.
-        now = sim.events.now
-        return snapped(now - entity.born, 2.0 * now) or now - entity.born
+        return age_at(sim.events.now, entity.born)
+
+
+def age_at(now: float, born: float) -> float:
+    """Returns the time from a birth until now."""
+    # A stay of 5 must be 5 whenever it began, or it falls on either side of a bin's edge by chance.
+    return snapped(now - born, 2.0 * now) or now - born
+
+
+@final
+class Birth(Numeric):
+    """The time at which the entity was made."""
+
+    def number(self, sim: Simulation, entity: Entity) -> float:
+        return entity.born
 
 
 @final

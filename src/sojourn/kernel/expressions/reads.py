@@ -55,7 +55,7 @@ def own_parts(expression: Expression, own: i64) -> list[Expression]:
     if found & ~own == 0:
         return [expression]
     if isinstance(expression, access.Age):
-        return [access.WhenAged(Constant(0.0))]
+        return [access.Birth()]
     return [part for operand in operands_of(expression) or [] for part in own_parts(operand, own)]
 
 
@@ -63,7 +63,7 @@ def read_directly(node: Expression) -> i64:
     """Returns what one node reads, apart from its operands."""
     if isinstance(node, Declared):
         return node.kinds
-    if isinstance(node, (ReadParameter, access.Identity, access.WhenAged)):
+    if isinstance(node, (ReadParameter, access.Identity, access.Birth, access.WhenAged)):
         return OWN
     if isinstance(node, access.ReadVariable):
         return SAVEVALUES if node.fixed.is_stored() else MEASURES
