@@ -50,6 +50,7 @@ def saved(tmp_path, text):
         "Hours,Mon 22/3,Tue 23 Mar,Wed-Fri,Sat staff\n7-15,2,2,2,\n22-6,,,,3",
         "Name,Mon-Fri,Sat\nA,7am-3pm,off\nB,7:00-15:00,22:00-6:00\nC,,10pm-6am\nD,,10pm-6am",
         "Role,Days,Hours,Staff\nNurse,Mon-Fri,7am-3pm,2\nDoctor,daily,8am-4pm,1\nNurse,Sat,10pm-6am,3",
+        "Role,Days,Hours,Staff\nNurse,Mon-Fri,7am-3pm,2\n\uff2eurse,Sat,10pm-6am,3",
         "Employee,Days,Hours\nA,Mon-Fri,7-15\nB,Mon-Fri,7-15\nC,Sat,22-6\nD,Sat,22-6\nE,Sat,22-6",
     ],
 )

@@ -1,6 +1,7 @@
 """What the headings of a roster mean."""
 
 import re
+import unicodedata
 
 from sojourn.errors import Fault
 from sojourn.files.weekdays import DAYS, day_ranges
@@ -45,7 +46,8 @@ _PLURAL = re.compile(r"(?:(?:no|number|num) (?:of )?)?[a-z ]*[a-z]s(?: (?:needed
 
 def words_of(heading: str) -> str:
     """Return the words of a heading in lower case, without signs or what stands in brackets."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"[(\[].*?[)\]]", "", heading.casefold())))
+    plain = unicodedata.normalize("NFKC", heading).casefold()
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"[(\[].*?[)\]]", "", plain)))
 
 
 def role_of(heading: str) -> str:
