@@ -53,7 +53,7 @@ def call(e: Evaluation, thing: Any, arguments: list[Value], keywords: dict[str, 
     if getattr(thing, "__module__", "") != "math":
         return None
     name = thing.__name__
-    if name in ("floor", "ceil", "trunc") and kinds_of(arguments[0].atoms) == {"int"}:
+    if name in ("floor", "ceil", "trunc") and [kinds_of(one.atoms) for one in arguments] == [{"int"}]:
         return arguments[0]
     if name == "log" and len(arguments) == 2:
         return calls.library(e, arithmetic.logarithm, *arguments)
