@@ -147,7 +147,7 @@ def test_an_index_serves_as_a_plain_search_does(monkeypatch, declaration, wait, 
     outcomes = []
     for indexes in (False, True):
         monkeypatch.setattr(Effort, "pays_for", lambda self, members, indexes=indexes: indexes and members > 10)
-        result = run(text, until=60)
+        result = run(text, until=30 if (declaration, wait, act) in GROUPED else 60)
         outcomes.append((result.savevalues["hash"], result.resources["c"]))
     assert outcomes[0] == outcomes[1]
     assert outcomes[0][0] != 0

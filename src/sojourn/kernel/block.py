@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from sojourn.kernel.alternatives import Alternative
     from sojourn.kernel.component import Component
     from sojourn.kernel.entity import Entity
+    from sojourn.kernel.following import Followed
     from sojourn.kernel.resource import Resource
     from sojourn.kernel.simulation import Simulation
 
@@ -158,6 +159,10 @@ class Expression:
     def serial(self, sim: Simulation, entity: Entity) -> i64:
         """Returns a small whole number that settles the value, as P$i does for "desk_P$i"; or -1."""
         return -1
+
+    def form(self, entity: Entity) -> Followed | None:
+        """Of a Python function, as the entity uses it: an expression that shows what it reads, if there is one."""
+        return None
 
 
 def number_of(expression: Expression, sim: Simulation, entity: Entity) -> float:

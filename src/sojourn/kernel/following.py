@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import final
 
 from mypy_extensions import i64
@@ -47,6 +48,8 @@ class Followed:
         self.opaque = False
         # What it reads that changes with time alone, other than by a threshold; "" for nothing.
         self.drifts = ""
+        # Of the form of a Python function: tells the items that cannot change as they lie.
+        self.is_frozen: Callable[[object], bool] | None = None
         # Gives the same text for the entities whose tests are one and the same Python function.
         self.likeness: Expression | None = None
         # Whether it is a Python test that has compared the clock, and with which times when it was last false.

@@ -15,6 +15,7 @@ from sojourn.frontends.python.driver.awaitables import Outcome
 from sojourn.frontends.python.driver.routine import Driver
 from sojourn.frontends.python.driver.verbs import Computed, Drawing, require_function
 from sojourn.frontends.python.fitted import Fitted
+from sojourn.frontends.python.reading import RECEIVING
 from sojourn.kernel.entity import Entity
 from sojourn.kernel.following import Followed
 
@@ -100,6 +101,11 @@ def _collect(entity: Entity) -> object:
 
 def _test(driver: Driver, where: Any) -> Followed:
     require_function(where, "where")
-    test = Followed(Computed(lambda entity: 1.0 if driver.call(where, (driver.sim.item,)) else 0.0))
+    env: Any = driver.env
+    computed = Computed(lambda entity: 1.0 if driver.call(where, (driver.sim.item,)) else 0.0)
+    # A form keeps one function for each process, and `env.first` may give it several.
+    if not driver.is_gathering:
+        computed.read = lambda entity: env.forms.of(where, RECEIVING, entity)
+    test = Followed(computed)
     test.opaque = True
     return test

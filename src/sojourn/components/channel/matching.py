@@ -42,13 +42,22 @@ class _Group:
         self.unpaired: Final = Sieve(test, _RECEIVER, ITEM, None)
         self.in_doubt = True
 
+    def can_keep(self, item: Item) -> bool:
+        """Whether an item's values can be kept. What Python sends may change as it lies."""
+        is_frozen = self.where.is_frozen
+        return not item.is_python or (is_frozen is not None and is_frozen(item.value))
+
+    def show(self, sim: Simulation, item: Item) -> None:
+        sim.item = item.seen_by(self.where.is_frozen is not None)
+
     def add_item(self, sim: Simulation, item: Item, newest_first: bool) -> None:
-        sim.item = item.value
+        self.show(sim, item)
+        known = self.can_keep(item)
         rank = item.rank if isinstance(item.rank, float) else 0.0
         tie = -item.serial if newest_first else item.serial
-        self.lasting.add(sim, sim.nobody, item, rank, tie)
+        self.lasting.add(sim, sim.nobody, item, rank, tie, known)
         if self.items is not self.lasting:
-            self.items.add(sim, sim.nobody, item, rank, tie)
+            self.items.add(sim, sim.nobody, item, rank, tie, known)
 
     def pair(self, sim: Simulation, entry: Entry) -> None:
         order = cast(Order, entry.member)
@@ -71,7 +80,8 @@ def _file(sim: Simulation, sieve: Sieve, entry: Entry) -> None:
 class Matcher(Mirror):
     """Knows which receivers can be served.
 
-    One with a WHERE can be only if it matches a `fresh` item, or is paired in a group that is in doubt.
+    One with a WHERE can be only if it matches a `fresh` item, or is paired in a group that is in doubt. An item that
+    may change stays fresh.
     """
 
     def __init__(self, channel: Channel) -> None:
@@ -85,9 +95,12 @@ class Matcher(Mirror):
         self.entries: dict[Request, Entry] = {}
         self.fresh: dict[Item, None] = {}
 
-    def can_match(self, where: Followed) -> bool:
-        """Returns whether a WHERE can be left untried for some pairs. What Python sends can change as it lies."""
-        return not self.spent and not self.channel.has_had_python and where.kinds_read() & UNKNOWN == 0
+    def form_of(self, order: Order, where: Followed) -> Followed | None:
+        """Returns what an order's WHERE is indexed by; None if it must be tried for every pair."""
+        form = order.form or where.expression.form(order.entity) or where
+        order.form = form
+        can_read_items = form.is_frozen is not None or not self.channel.has_had_python
+        return form if can_read_items and not self.spent and form.kinds_read() & UNKNOWN == 0 else None
 
     def _group(self, sim: Simulation, where: Followed) -> _Group:
         group = self.groups.get(where)
@@ -96,6 +109,8 @@ class Matcher(Mirror):
             self.groups[where] = group
             for item in self.channel.items():
                 group.add_item(sim, item, self.channel.newest_first)
+                if not group.can_keep(item):
+                    self.fresh[item] = None
         return group
 
     def add(self, sim: Simulation, request: Request) -> None:
@@ -105,14 +120,15 @@ class Matcher(Mirror):
         if self.turns.by_key != self.by_key:
             self.channel.ranks_are_numbers = False
             self.spent = True
-        if self.spent or (where is not None and not self.can_match(where)):
+        form = None if where is None else self.form_of(order, where)
+        if self.spent or (where is not None and form is None):
             self.spent = True
             return
         self.entries[order] = entry
-        if where is None:
+        if form is None:
             self.plain = inserted(self.plain, entry)
             return
-        group = self._group(sim, where)
+        group = self._group(sim, form)
         _file(sim, group.receivers, entry)
         order.seen = 0
         order.lacks = 0
@@ -122,10 +138,10 @@ class Matcher(Mirror):
         entry = self.entries.pop(request, None)
         if entry is not None:
             order = cast(Order, request)
-            if order.where is None:
+            if order.form is None:
                 self.plain = removed(self.plain, entry)
             else:
-                group = self.groups[order.where]
+                group = self.groups[order.form]
                 group.receivers.remove(order)
                 group.paired.remove(order)
                 group.unpaired.remove(order)
@@ -133,7 +149,8 @@ class Matcher(Mirror):
     def add_item(self, sim: Simulation, item: Item) -> None:
         """Hears that an item has been sent."""
         if len(self.groups) > 0:
-            self.spent = self.spent or item.is_python
+            if item.is_python and any(form.is_frozen is None for form in self.groups):
+                self.spent = True
             if not self.spent:
                 self.fresh[item] = None
                 for group in self.groups.values():
@@ -151,10 +168,10 @@ class Matcher(Mirror):
         for group in self.groups.values():
             group.in_doubt = True
 
-    def matches(self, sim: Simulation, order: Order, where: Followed) -> list[Item]:
+    def matches(self, sim: Simulation, order: Order, where: Followed, form: Followed) -> list[Item]:
         """Returns the first items that match, in the channel's order, as many as the order takes."""
         most = 1 if order.count == ONE else order.count if order.count >= 0 else ALL
-        group = self._group(sim, where)
+        group = self._group(sim, form)
         sim.asker = order.entity
         # The indexes keep items in order only by a number.
         oldest = self.channel.oldest
@@ -186,6 +203,7 @@ class Matcher(Mirror):
                 is_wanted = False
                 for group in self.groups.values():
                     is_wanted = self._offer(sim, group, item, most, fitting) or is_wanted
+                    is_wanted = is_wanted or not group.can_keep(item)
                 if not is_wanted:
                     del self.fresh[item]
         if len(fitting) == 0:
@@ -217,20 +235,20 @@ class Matcher(Mirror):
     def _offer(self, sim: Simulation, group: _Group, item: Item, most: i64, fitting: list[Entry]) -> bool:
         """Adds the receivers that fit with this item, and returns whether there are any."""
         if group.reads_more:
-            sim.item = item.value
+            group.show(sim, item)
             for unpaired in group.unpaired.first(sim, sim.nobody, ALL):
                 group.pair(sim, unpaired)
         walk = Walk(group.receivers, sim.nobody, most)
         count: i64 = 0
         while count != most:
-            sim.item = item.value
+            group.show(sim, item)
             entry = walk.next(sim)
             if entry is None:
                 break
             order = cast(Order, entry.member)
             if float(order.least()) > self.channel.level.value:
                 order.lacks = 0
-            elif self.channel.wanted(sim, order, group.where, item):
+            elif self.channel.wanted(sim, order, order.where or group.where, item):
                 order.lacks -= 1
                 if order.lacks <= 0 and self.channel.can_serve(sim, order):
                     place(entry, most, fitting)

@@ -51,6 +51,8 @@ class Order(Request):
         self.slot: Saved[i64] = TO_PYTHON
         self.count: Saved[i64] = ONE
         self.where: Transient[Followed | None] = None
+        # What the channel's matcher knows that by, once it has asked: itself or, of a Python function, its form.
+        self.form: Transient[Followed | None] = None
         # The serial of the newest item with which it was found that it cannot be served.
         self.seen: Saved[i64] = 0
         self.found: Transient[list[Item] | None] = None

@@ -140,6 +140,7 @@ class Channel(Sifted):
         order.slot = slot
         order.count = count
         order.where = where
+        order.form = None
         order.seen = 0
         order.found = None
         before = sim.charged
@@ -260,8 +261,9 @@ class Channel(Sifted):
         if where is None:
             return True
         matcher = self.matcher
-        if matcher is not None and matcher.can_match(where):
-            order.found = matcher.matches(sim, order, where)
+        form = None if matcher is None else matcher.form_of(order, where)
+        if matcher is not None and form is not None:
+            order.found = matcher.matches(sim, order, where, form)
             order.lacks = least - len(order.found)
             if order.lacks > 0:
                 order.found = None

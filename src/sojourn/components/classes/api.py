@@ -8,10 +8,12 @@ from typing import Any
 from sojourn.components.classes.keys import key_of
 from sojourn.components.classes.waits import count_by_class
 from sojourn.errors import Fault
-from sojourn.frontends.python.driver.verbs import Computed
+from sojourn.frontends.python.driver.verbs import ComputedPart
 from sojourn.frontends.python.environment import Environment
+from sojourn.frontends.python.expressions import reads_only_parameters
 from sojourn.frontends.python.process import Process
 from sojourn.kernel.block import Expression
+from sojourn.kernel.expressions.reads import OWN, UNKNOWN
 from sojourn.kernel.resource import Resource
 
 One = str | Callable[[Process[Any]], object]
@@ -34,4 +36,5 @@ def key_expression(env: Environment, by: By) -> Expression:
         parts = [process[one] if isinstance(one, str) else one(process) for one in listed]
         return parts[0] if len(parts) == 1 else parts
 
-    return Computed(lambda entity: key_of(env.driver.call(key, (env.process_of(entity),))))
+    kinds = OWN if all(isinstance(one, str) or reads_only_parameters(one) for one in listed) else UNKNOWN
+    return ComputedPart(kinds, [], lambda entity: key_of(env.driver.call(key, (env.process_of(entity),))))

@@ -7,10 +7,11 @@ from typing import Final, cast, final
 
 from sojourn.kernel.block import Expression
 from sojourn.kernel.expressions.reads import savevalues_read
+from sojourn.kernel.following import Followed
 from sojourn.kernel.queueing import Request, WaitQueue
 from sojourn.kernel.resource import Resource
-from sojourn.kernel.sifting.sieve import Inputs
-from sojourn.kernel.sifting.sifted import Mirror, Turns
+from sojourn.kernel.sifting.sieve import ALL, Inputs
+from sojourn.kernel.sifting.sifted import Line, Mirror, Turns
 from sojourn.kernel.sifting.values import value_or_none
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.tree import Node, Tree
@@ -65,17 +66,34 @@ def time_to_look(now: float, threshold: float) -> float:
 
 @final
 class Alike(Mirror):
-    """The waiters in groups that have one and the same test, by the text that `likeness` gives for each."""
+    """Waiters with a Python test each: indexed by its form or, if it has none, in groups that have the same test.
 
-    def __init__(self, queue: WaitQueue, likeness: Expression) -> None:
+    `likeness` gives a text for each such group.
+    """
+
+    def __init__(self, queue: WaitQueue, test: Expression, likeness: Expression) -> None:
         super().__init__()
+        self.test: Final = test
         self.likeness: Final = likeness
         self.turns: Final = Turns(queue, False)
         self.groups: dict[str, Tree[Request]] = {}
         self.nodes: dict[Request, Node[Request]] = {}
         self.keys: dict[Request, str] = {}
+        self.lines: dict[Followed, Line] = {}
+        self.timetables: dict[Expression, Timetable] = {}
+        self.forms: dict[Request, Followed] = {}
 
     def add(self, sim: Simulation, request: Request) -> None:
+        form = self.test.form(request.entity)
+        if form is not None:
+            if form not in self.lines:
+                self.lines[form] = Line(self.turns.queue, form.expression, False, None)
+                self.timetables.update({threshold: Timetable(threshold) for threshold in form.thresholds})
+            self.forms[request] = form
+            self.lines[form].add(sim, request)
+            for threshold in form.thresholds:
+                self.timetables[threshold].add(sim, request)
+            return
         key = cast(str, self.likeness.value(sim, request.entity))
         if key not in self.groups:
             self.groups[key] = Tree()
@@ -85,6 +103,12 @@ class Alike(Mirror):
         self.keys[request] = key
 
     def remove(self, request: Request) -> None:
+        form = self.forms.pop(request, None)
+        if form is not None:
+            self.lines[form].remove(request)
+            for threshold in form.thresholds:
+                self.timetables[threshold].remove(request)
+            return
         key = self.keys.pop(request)
         self.groups[key].remove(self.nodes.pop(request))
         if self.groups[key].first is None:
@@ -92,7 +116,13 @@ class Alike(Mirror):
 
     def passing(self, sim: Simulation, resource: Resource) -> list[Request]:
         """Tests the waiters in turn, but none after one with the same test has failed. Returns those that pass."""
+        entries = [entry for line in self.lines.values() for entry in line.sieve.first(sim, sim.nobody, ALL)]
+        if 8 * (len(entries) + len(self.groups)) >= len(self.forms) + len(self.nodes):
+            sim.charge(len(self.forms) + len(self.nodes))
+            return [request for request in resource.queue.requests() if resource.fits(sim, request.entity, 1.0)]
         heads: Tree[Node[Request]] = Tree()
+        for entry in entries:
+            heads.add(Node(Node(cast(Request, entry.member), entry.rank, entry.tie), entry.rank, entry.tie))
         for group in self.groups.values():
             if group.first is not None:
                 heads.add(Node(group.first, group.first.key, group.first.tie))

@@ -119,6 +119,9 @@ class Conditions(StateWait):
         for time in self.condition.compared_with:
             self._wake_at(sim, time_to_look(sim.now, time))
         self.condition.compared_with = []
+        if self.alike is not None:
+            for timetable in self.alike.timetables.values():
+                self._wake_at(sim, timetable.next_time(sim.now))
 
     def _passing(self, sim: Simulation) -> list[Request]:
         head = self.queue.head
@@ -151,13 +154,10 @@ class Conditions(StateWait):
     def _passing_alike(self, sim: Simulation, likeness: Expression) -> list[Request]:
         alike = self.alike
         if alike is None or alike.spent:
-            alike = Alike(self.queue, likeness)
+            alike = Alike(self.queue, self.condition.expression, likeness)
             self.alike = alike
             self.keep(sim, alike)
-        if 8.0 * float(len(alike.groups)) < self.queue.length.value:
-            return alike.passing(sim, self)
-        sim.charge(len(alike.nodes))
-        return [request for request in self.queue.requests() if self.fits(sim, request.entity, 1.0)]
+        return alike.passing(sim, self)
 
     def _watch_clock(self, sim: Simulation) -> None:
         head = self.queue.head

@@ -15,8 +15,10 @@ from sojourn.frontends.python.driver.verbs import Drawing
 from sojourn.frontends.python.environment import Environment
 from sojourn.frontends.python.expressions import Varying, expression
 from sojourn.frontends.python.process import Process
+from sojourn.kernel.block import Expression
 from sojourn.kernel.conversion import from_python, to_python
 from sojourn.kernel.expressions.basic import Constant
+from sojourn.kernel.expressions.references import Reference
 
 if TYPE_CHECKING:
     from sojourn.components.setup.times import Duration
@@ -72,6 +74,14 @@ class SettingUp:
         from sojourn.components.setup.runtime import time_to_set_up
 
         return time_to_set_up(self.env.sim, (process or self.env.process).entity, self.component)
+
+    def _setup_time_expression(self) -> Expression:
+        """What stands for `setup_time` in the form of an order."""
+        from sojourn.components.setup.runtime import SetupTime
+
+        reference = Reference(Constant(self.component.name), [], [""])
+        reference.fixed = self.component
+        return SetupTime(reference)
 
 
 def _varies(env: Environment, time: object) -> bool:

@@ -60,6 +60,17 @@ class ClockWatch:
             self.times = []
         return passed
 
+    def time_compared(self, comparison: Callable[[], object]) -> float | None:
+        """Returns the time at which one comparison with the clock turns; None if it never does."""
+        env = self.env
+        outer, env.reading = env.reading, self._reading
+        try:
+            comparison()
+            return float(self.times[0]) if self.times else None
+        finally:
+            env.reading = outer
+            self.times = []
+
 
 def _comparing(compare: Callable[[float, Any], Any]) -> Callable[[Reading, Any], Any]:
     def method(self: Reading, other: Any) -> Any:

@@ -17,10 +17,11 @@ from sojourn.frontends.python.driver.awaitables import Outcome, Steps
 from sojourn.frontends.python.driver.routine import Launch, real
 from sojourn.frontends.python.driver.seizing import Allocation, Seizing, seize_all
 from sojourn.frontends.python.driver.verbs import Computed, Drawing, Timing, require_function
-from sojourn.frontends.python.expressions import Varying, expression, likeness, predicate
+from sojourn.frontends.python.expressions import Varying, expression, predicate
 from sojourn.frontends.python.first import First
 from sojourn.frontends.python.fitted import Fitted
 from sojourn.frontends.python.process import Process
+from sojourn.frontends.python.reading import WAITING
 from sojourn.kernel import streams
 from sojourn.kernel.alternatives import Alternative, Delaying, Outliving, Passing
 from sojourn.kernel.blocks.arrivals import Generate, Rates, Spread
@@ -40,6 +41,7 @@ from sojourn.runs.timed_rows import give_rows
 if TYPE_CHECKING:
     from numpy.random import Generator
 
+    from sojourn.frontends.python.reading.forms import Forms
     from sojourn.frontends.python.variables import Savevalue
 
 T = TypeVar("T")
@@ -369,7 +371,8 @@ class Environment(Timing):
 
         It is also tried at each time with which it compares `now`.
 
-        When many wait with one and the same test, and it is false for the first, it is not tried for the rest.
+        When many wait with the same test of the same things, and it is false for the first, it is not tried for the
+        rest. Nor is one that compares something shared with a value of the process's own, until that could be true.
 
         Args:
             test: A function of no arguments.
@@ -386,13 +389,23 @@ class Environment(Timing):
         return self.attempt(Passing(self._tested))
 
     @cached_property
+    def forms(self) -> Forms:
+        """What reads the functions by which long queues are searched."""
+        from sojourn.frontends.python.reading.forms import Forms
+
+        return Forms(self)
+
+    @cached_property
     def _tested(self) -> Passage:
         passes, call = ClockWatch(self).passes, self.driver.call
         followed: Followed = Followed(
-            Computed(lambda entity: float(bool(call(passes, (self._tests[entity], followed)))))
+            Computed(
+                lambda entity: float(bool(call(passes, (self._tests[entity], followed)))),
+                lambda entity: self.forms.of(self._tests[entity], WAITING, entity),
+            )
         )
         followed.personal = followed.opaque = True
-        followed.likeness = Computed(lambda entity: likeness(self._tests[entity]))
+        followed.likeness = Computed(lambda entity: self.forms.likeness(self._tests[entity]))
         conditions = hooks.TESTED_PASSAGE.get()("wait_until", self.now, followed)
         conditions.start(self.sim)
         return conditions

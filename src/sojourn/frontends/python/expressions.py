@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable
 from inspect import isawaitable, iscoroutinefunction, signature
-from types import FunctionType, MethodType
+from operator import itemgetter
+from types import CodeType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any
 
 from sojourn.frontends.python.driver.routine import Launch, real
 from sojourn.frontends.python.driver.verbs import Computed, Drawing, as_rank, require_function
 from sojourn.frontends.python.fitted import Fitted
+from sojourn.frontends.python.reading import CHOOSING, RANKING
 from sojourn.kernel.block import Expression
 from sojourn.kernel.entity import Entity
 from sojourn.kernel.expressions.basic import Constant
@@ -44,13 +46,19 @@ def of_process(env: Environment, function: Callable[[Process[Any]], float], what
 def rank_of_process(env: Environment, function: Callable[[Process[Any]], object]) -> Expression:
     """What an order ranks each process by: a number, a text, or a tuple of those."""
     driver = env.driver
-    return Computed(lambda entity: as_rank(driver.call(function, (driver.process_of(entity),))))
+    return Computed(
+        lambda entity: as_rank(driver.call(function, (driver.process_of(entity),))),
+        lambda entity: env.forms.of(function, RANKING, entity),
+    )
 
 
 def predicate(env: Environment, function: Callable[[Process[Any]], object], what: str) -> Expression:
     """Returns the engine's expression for a test of each process."""
     require_function(function, what)
-    return of_process(env, lambda process: bool(function(process)), what)
+    return Computed(
+        lambda entity: float(env.driver.call(lambda process: bool(function(process)), (env.process_of(entity),))),
+        lambda entity: env.forms.of(function, CHOOSING, entity),
+    )
 
 
 def likeness(function: object) -> str:
@@ -61,6 +69,15 @@ def likeness(function: object) -> str:
         return str(id(function))
     parts = [function.__code__, function.__globals__, *(function.__closure__ or ()), *(function.__defaults__ or ())]
     return " ".join([str(id(part)) for part in parts])
+
+
+def reads_only_parameters(function: object) -> bool:
+    """Returns whether a function of a process, such as `lambda job: job["due"]`, has no way to reach anything else."""
+    if not isinstance(function, FunctionType):
+        return isinstance(function, itemgetter)
+    code = function.__code__
+    has_inner_code = any(isinstance(constant, CodeType) for constant in code.co_consts)
+    return not (code.co_names or code.co_freevars or function.__defaults__ or function.__kwdefaults__ or has_inner_code)
 
 
 def arguments_needed(function: Callable[..., object]) -> int:

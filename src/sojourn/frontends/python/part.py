@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from operator import itemgetter
-from types import CodeType, FunctionType
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from sojourn.errors import Fault
 from sojourn.frontends.python import blame
 from sojourn.frontends.python.driver.routine import real
 from sojourn.frontends.python.environment import Environment
-from sojourn.frontends.python.expressions import rank_of_process
+from sojourn.frontends.python.expressions import rank_of_process, reads_only_parameters
 from sojourn.frontends.python.process import Process
 from sojourn.kernel import queueing, streams
 from sojourn.kernel.component import Component
@@ -21,6 +19,7 @@ from sojourn.kernel.entity import Entity
 from sojourn.kernel.expressions.basic import Constant
 from sojourn.kernel.expressions.references import Reference
 from sojourn.kernel.limits import UNLIMITED
+from sojourn.kernel.order_indexes import index_order
 from sojourn.kernel.resource import Resource
 from sojourn.kernel.values import finite, fold
 from sojourn.kernel.waiting_room import DROPS
@@ -112,22 +111,19 @@ def checked_name(env: object, name: object) -> str:
     return name
 
 
-def _reads_only_parameters(function: object) -> bool:
-    """Whether a function of a process, such as `lambda job: job["due"]`, has no way to reach anything else."""
-    if not isinstance(function, FunctionType):
-        return isinstance(function, itemgetter)
-    code = function.__code__
-    has_inner_code = any(isinstance(constant, CodeType) for constant in code.co_consts)
-    return not (code.co_names or code.co_freevars or function.__defaults__ or function.__kwdefaults__ or has_inner_code)
-
-
 def set_order(env: Environment, resource: Resource, order: Order, overtake: bool = False) -> None:
     """Gives a resource's queue its order, and lets requests overtake if that is asked for."""
     resource.overtake |= overtake
     if callable(order):
         resource.queue.order = queueing.BY_EXPRESSION
-        resource.queue.key = rank_of_process(env, order)
-        resource.queue.key_is_own = _reads_only_parameters(order)
+        key = resource.queue.key = rank_of_process(env, order)
+        resource.queue.key_is_own = reads_only_parameters(order)
+
+        def read(queue: queueing.WaitQueue) -> None:
+            if form := key.form(env.sim.nobody):
+                index_order(queue, form.expression, resource.overtake)
+
+        resource.queue.when_long = None if resource.queue.key_is_own else read
         return
     resource.queue.order = _ORDERS[chosen(order, _ORDERS, "order")]
     if resource.queue.order == queueing.RANDOM:

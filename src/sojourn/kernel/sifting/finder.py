@@ -34,6 +34,9 @@ class Finder:
         length = resource.queue.length.value
         if length <= float(SHORT):
             return None
+        if where is not None and (len(self._lines) > 0 or self._effort.is_enough_for(length)):
+            form = where.form(sim.nobody)
+            where = where if form is None else form.expression
         line = self._lines.get(where)
         if line is not None and not line.spent:
             return line

@@ -82,7 +82,8 @@ class Inputs:
 class _Member:
     """What a member's values are evaluated for, and its turn."""
 
-    def __init__(self, entity: Entity, item: object, rank: float, tie: i64) -> None:
+    def __init__(self, entity: Entity, item: object, rank: float, tie: i64, known: bool) -> None:
+        self.known: Final = known
         self.entity: Final = entity
         self.item: Final = item
         self.rank: Final = rank
@@ -208,12 +209,12 @@ class Sieve:
         self._patience: i64 = BUILDING
         self._other_steps: i64 = 0
 
-    def add(self, sim: Simulation, entity: Entity, member: object, rank: float, tie: i64) -> None:
-        """Adds a member, whose values are evaluated for the entity and for `sim.item`."""
+    def add(self, sim: Simulation, entity: Entity, member: object, rank: float, tie: i64, known: bool = True) -> None:
+        """Adds a member, whose values are evaluated for the entity and `sim.item`. One not `known` is always found."""
         if self._can_change:
-            self._members[member] = _Member(entity, sim.item, rank, tie)
+            self._members[member] = _Member(entity, sim.item, rank, tie, known)
         # A savevalue may come back to what it was, and the values worked out meanwhile would be wrong.
-        known = not self._inputs.have_changed()
+        known = known and not self._inputs.have_changed()
         for index in self._indexes:
             index.add(sim, entity, member, rank, tie, known)
 
@@ -288,7 +289,7 @@ class Sieve:
         for member, one in self._members.items():
             entity = one.stand_in(sim, self._plan.inner, sim.nobody)
             for index in self._indexes:
-                index.add(sim, entity, member, one.rank, one.tie, True)
+                index.add(sim, entity, member, one.rank, one.tie, one.known)
 
 
 @final

@@ -29,9 +29,13 @@ class Effort:
         if steps > SHORT:
             self._wasted += steps - SHORT
 
+    def is_enough_for(self, members: float) -> bool:
+        """Returns whether it would pay to index so many."""
+        return self._wasted > BUILDING * i64(members)
+
     def pays_for(self, members: float) -> bool:
         """Returns whether to index so many now. If so, the count starts again."""
-        if self._wasted <= BUILDING * i64(members):
+        if not self.is_enough_for(members):
             return False
         self._wasted = 0
         return True

@@ -5,6 +5,7 @@ Numbers are `SupportsFloat`, which mypyc does not check, so that both engines ac
 
 from __future__ import annotations
 
+import math
 from collections.abc import Awaitable, Callable
 from typing import Any, SupportsFloat, final
 
@@ -16,8 +17,10 @@ from sojourn.frontends.python.fitted import Fitted
 from sojourn.kernel.alternatives import Delaying
 from sojourn.kernel.block import Expression
 from sojourn.kernel.entity import Entity
+from sojourn.kernel.expressions.basic import Declared
+from sojourn.kernel.following import Followed
 from sojourn.kernel.simulation import Simulation
-from sojourn.kernel.values import array_of, finite, fold
+from sojourn.kernel.values import array_of, as_number, finite, fold
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -135,12 +138,37 @@ class Timing:
 
 @final
 class Computed(Expression):
-    """An expression that a Python function of the entity works out."""
+    """An expression that a Python function of the entity works out. `read` gives its form, if it may have one."""
 
-    def __init__(self, function: Callable[[Entity], object]) -> None:
+    def __init__(
+        self, function: Callable[[Entity], object], read: Callable[[Entity], Followed | None] | None = None
+    ) -> None:
         super().__init__()
+        self.function = function
+        self.read = read
+
+    def form(self, entity: Entity) -> Followed | None:
+        return None if self.read is None else self.read(entity)
+
+    def value(self, sim: Simulation, entity: Entity) -> object:
+        sim.charge(5)
+        return self.function(entity)
+
+
+@final
+class ComputedPart(Declared):
+    """A leaf of a Python function's form. Its value need not be a number."""
+
+    def __init__(self, kinds: int, operands: list[Expression], function: Callable[[Entity], object]) -> None:
+        super().__init__(kinds, operands)
         self.function = function
 
     def value(self, sim: Simulation, entity: Entity) -> object:
         sim.charge(5)
         return self.function(entity)
+
+    def number(self, sim: Simulation, entity: Entity) -> float:
+        return as_number(self.value(sim, entity))
+
+    def peek(self, sim: Simulation, entity: Entity) -> float:
+        return math.nan
