@@ -259,6 +259,14 @@ _RETABLE = "GENERATE 30,0,70.5\n  SAVEVALUE late[0],UNIFORM(0,30)\nENDGENERATE"
 _REWEIGH = "GENERATE 30,0,70.5\n  SAVEVALUE w,-X$w\nENDGENERATE"
 _HOLD = "SEIZE desks\n    ADVANCE EXPONENTIAL(X$n / 2)\n    RELEASE desks"
 _FILL = "GENERATE 0,0,0.6,X$n / 2\n  USE desks,1e9\nENDGENERATE\n"
+_NAMED = """GENERATE 0,0,0.7,X$n
+  WHILE (1)
+    ASSIGN i,RANDINT(1,X$n)
+    USE "desk_P$i",EXPONENTIAL(X$n / 2)
+    SAVEVALUE sum,X$sum * 0.999 + ID$
+  ENDWHILE
+ENDGENERATE
+"""
 _STOCK = """
 STOCK {NAME:store}
 GENERATE 0,0,0,X$n
@@ -325,6 +333,11 @@ MODELS = {
     "overtake at a facility": overtaking("ORDER:FIFO", "FACILITY", "SEIZE", "RELEASE"),
     **{f"pool {rule}": pool(rule) for rule in ("ORDERED", "CYCLIC", "LEAST_USED", "LONGEST_IDLE")},
     "pool MOST_FREE": pool("MOST_FREE", capacity=3),
+    "pool LEAST_USED, partly in use": pool("LEAST_USED", "USE desks,EXPONENTIAL(X$n / 2) {UNITS:2}", capacity=3),
+    "pool LEAST_USED, at equal times": pool("LEAST_USED", "USE desks,0.1 * RANDINT(1,5 * X$n)", capacity=4),
+    "pool, all members by name": pool("ORDERED", "USE desks,EXPONENTIAL(X$n / 2)", _FILL + _NAMED).replace(
+        "0,0,0.5,X$n / 2", "0,0,0.5,X$n"
+    ),
     "pool, two units": pool("CYCLIC", "USE desks,EXPONENTIAL(X$n / 2) {UNITS:2}", capacity=3),
     "pool, joint": pool("LEAST_USED", "USE [desks,clerks],EXPONENTIAL(X$n / 2)"),
     "pool, while holding": pool("ORDERED", f"SEIZE clerks\n    {_HOLD}\n    RELEASE clerks", _FILL * 2),
@@ -398,6 +411,14 @@ MODELS = {
     "joint by order": joint("ORDER:(P$due)"),
     "joint with overtake": joint("OVERTAKE:1"),
     "joint and overtaken": joint("OVERTAKE:1, ORDER:(P$due)") + "GENERATE 1\n  USE operator,0.7\nENDGENERATE",
+}
+
+# Large pools draw fewer random numbers than small ones, so these differ from a scan.
+DRAWN = {
+    "pool RANDOM": pool("RANDOM"),
+    "pool RANDOM, joint": pool("RANDOM", "USE [desks,clerks],EXPONENTIAL(X$n / 2)"),
+    "pool RANDOM, preempted": pool("RANDOM", extra=_FILL + urgent("desks")),
+    "fleet RANDOM": fleet("RULE:RANDOM"),
 }
 
 

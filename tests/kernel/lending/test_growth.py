@@ -4,7 +4,7 @@ import math
 import sys
 
 import pytest
-from kernel.lending.large_models import MODELS, WRITTEN, set_up
+from kernel.lending.large_models import DRAWN, MODELS, WRITTEN, set_up
 from reference.comparison import compare
 from reference.generator import generate
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(sojourn.COMPILED, reason="compiled code has no l
 
 
 def model_of(name):
-    return sojourn.parse(f"INITIAL n,40\nINITIAL sum,0\nINITIAL done,0\n{MODELS[name]}")
+    return sojourn.parse(f"INITIAL n,40\nINITIAL sum,0\nINITIAL done,0\n{(MODELS | DRAWN)[name]}")
 
 
 def index_above(monkeypatch, size):
@@ -53,7 +53,7 @@ def lines_run(model, n=None):
     return count / (run.result().savevalues["done"] - done)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", MODELS | DRAWN)
 def test_work_does_not_grow_with_the_model(name, monkeypatch):
     # The search of the whole run for a deadlock is rationed by the wall clock.
     monkeypatch.setattr(LendingArbiter, "search_all", lambda self, sim: None)
@@ -72,7 +72,7 @@ def test_indexes_choose_what_a_scan_would(name, monkeypatch):
     assert (indexed.savevalues, indexed.resources) == (scanned.savevalues, scanned.resources)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", MODELS | DRAWN)
 def test_indexes_are_built_again_after_a_snapshot(name, tmp_path):
     model = model_of(name)
     run = model.start(until=60)
@@ -94,6 +94,23 @@ def test_an_order_that_cannot_be_split_still_looks_at_everyone(order, monkeypatc
     indexed = model.run(until=120)
     index_above(monkeypatch, math.inf)
     assert indexed.data == model.run(until=120).data
+
+
+def test_a_large_pool_draws_each_free_member_alike():
+    # Of 20 members, 4 are in use. Three units are taken of members with two each: both of one, and one of another.
+    members = "".join(f"FACILITY {{NAME:m{at}, CAPACITY:2}}\n" for at in range(20))
+    result = sojourn.parse(
+        f"""{members}POOL {{NAME:desks, MEMBERS:[{",".join(f"m{at}" for at in range(20))}], RULE:RANDOM}}
+GENERATE 0,0,0,2
+  USE [m0,m7,m8,m19],1e9
+ENDGENERATE
+GENERATE 1
+  USE desks,1 - 1e-9 {{UNITS:3}}
+ENDGENERATE"""
+    ).run(until=1600)
+    used = [result.resources[f"m{at}"]["mean_occupied"] for at in range(20) if at not in (0, 7, 8, 19)]
+    # A member's units in one grant have a variance of 5/16 - (3/16)^2.
+    assert used == pytest.approx([3 / 16] * 16, abs=4 * math.sqrt((5 / 16 - 9 / 256) / 1600))
 
 
 def test_a_classic_storage_admits_whom_a_scan_would(monkeypatch):

@@ -244,7 +244,7 @@ class Fleet(Pool):
         if not self.space.has_table:
             self._sweep.add(place)
 
-    def search_shelf(self, sim: Simulation, access: Access, node: Node[Component] | None, places: list[int]) -> None:
+    def search_shelf(self, sim: Simulation, access: Access, node: Node[object] | None, places: list[int]) -> None:
         while self.by_distance and node is not None and node.key == _UNDER_WAY:
             if access.allows(sim, self.members[node.tie]):
                 places.append(node.tie)

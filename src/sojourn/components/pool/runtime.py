@@ -11,7 +11,6 @@ from sojourn.components.pool.shelves import Shelves
 from sojourn.components.pool.totals import Total
 from sojourn.errors import Fault
 from sojourn.kernel.block import Expression
-from sojourn.kernel.component import Component
 from sojourn.kernel.entity import Entity
 from sojourn.kernel.lending.allotment import AFTER_EVICTING, ANY, IN_TURN, Access, Share
 from sojourn.kernel.lending.capacity import Capacity
@@ -28,6 +27,7 @@ from sojourn.kernel.tree import Node
 from sojourn.kernel.waits import note_parameters
 
 RULES: Final = ("ORDERED", "RANDOM", "CYCLIC", "LEAST_USED", "MOST_FREE", "LONGEST_IDLE")
+_ROUNDING: Final = 1e-14
 
 
 def _fill(free: list[tuple[Capacity, float]], amount: float) -> list[Share]:
@@ -67,6 +67,8 @@ class Pool(ResourceGroup):
         self.turn: Saved[i64] = 0
         # The free members of a large pool, from when its rule first needs them sorted.
         self._shelves: Transient[Shelves | None] = None
+        # Under RANDOM, the last shortlist of a large pool, which is already in order.
+        self._drawn: Transient[list[Capacity]] = []
         # The properties of a large pool that have been read.
         self._totals: Transient[dict[str, Total]] = {}
 
@@ -95,15 +97,16 @@ class Pool(ResourceGroup):
             shelves.put(at, self, -member.available())
         elif self.rule == "LONGEST_IDLE":
             shelves.put(at, self, _idle_since(member))
-        elif member.occupied.value == 0.0:
-            shelves.put(at, self, member.occupied.area / max(1.0, member.capacity.value))
         else:
-            # Its use grows with time.
-            shelves.put(at, member, 0.0)
+            # Those whose use grows at one rate stay in order.
+            use, size = member.occupied, max(1.0, member.capacity.value)
+            shelves.put(at, use.value / size, (use.area - use.value * use.changed) / size)
 
     def shortlist(self, sim: Simulation, access: Access) -> list[Capacity]:
-        if not self.is_large or self.key is not None or self.stream is not None:
+        if not self.is_large or self.key is not None:
             return super().shortlist(sim, access)
+        if self.stream is not None:
+            return self._draw(sim, access, self.stream)
         places: list[int] = []
         if self._is_by_place:
             turn: i64 = self.turn if self.in_rotation else 0
@@ -119,20 +122,43 @@ class Pool(ResourceGroup):
         self.search_shelves(sim, access, shelves, places)
         return self.at_places(places)
 
+    def _draw(self, sim: Simulation, access: Access, stream: Stream) -> list[Capacity]:
+        """Draws free members, each as likely as another, until those that a request may take make up its amount."""
+        self.take_stock()
+        free = self.has_room
+        assert free is not None
+        drawn: list[int] = []
+        self._drawn = []
+        needed = access.request.amount
+        while needed > 0.0 and free.count() > 0:
+            at = free.nth(i64(stream.draw() * float(free.count())))
+            free.set(at, False)
+            drawn.append(at)
+            if access.allows(sim, self.members[at]):
+                self._drawn.append(self.members[at])
+                needed -= access.amount_at(sim, self.members[at])
+        for place in drawn:
+            free.set(place, True)
+        return self._drawn
+
     def search_shelves(self, sim: Simulation, access: Access, shelves: Shelves, places: list[int]) -> None:
         """Adds the places of the members that could be the best for a request."""
         for tree in shelves.trees.values():
             self.search_shelf(sim, access, tree.first, places)
 
-    def search_shelf(self, sim: Simulation, access: Access, node: Node[Component] | None, places: list[int]) -> None:
+    def search_shelf(self, sim: Simulation, access: Access, node: Node[object] | None, places: list[int]) -> None:
         """Adds the places of the first members on one shelf, from a node on, that make up what a request wants."""
         needed = access.request.amount
-        while node is not None:
+        last = -math.inf
+        while node is not None and (needed > 0.0 or node.key < last):
             member = self.members[node.tie]
             if access.allows(sim, member):
                 places.append(node.tie)
+                if needed > 0.0 and isinstance(node.item, float) and node.item > 0.0:
+                    # Uses that grow, and are all but equal, may be rounded into another order.
+                    last = node.key + _ROUNDING * (math.fabs(node.key) + node.item * sim.now)
                 needed -= access.amount_at(sim, member)
-            node = node.next() if needed > 0.0 else None
+            node = node.next() if needed > 0.0 or last > -math.inf else None
 
     def _gather(self, sim: Simulation, access: Access, start: i64, end: i64, needed: float, places: list[int]) -> float:
         """Adds the places of the first members in a range that make up an amount. Returns how much they lack."""
@@ -171,6 +197,8 @@ class Pool(ResourceGroup):
         return -member.available() if rule == "MOST_FREE" else 0.0
 
     def ranked(self, sim: Simulation, entity: Entity, members: list[Capacity], spared: set[Capacity]) -> list[Capacity]:
+        if members is self._drawn:
+            return members
         places = [self.places[member] for member in members]
         ranks = sorted([(self.members[at] in spared, self.rank(sim, entity, at), at) for at in places])
         return [self.members[at] for _, _, at in ranks]
@@ -183,7 +211,7 @@ class Pool(ResourceGroup):
             self.chosen = [Share(self.members[at if at >= 0 else self.next_free(0)], 1.0)]
             return
         access = None if is_undisputed else Access(request, AFTER_EVICTING if has_evicted else IN_TURN, None)
-        if request.amount == 1.0 and (is_scanned or not self.is_large):
+        if request.amount == 1.0 and (self.key is not None or not self.is_large):
             self.chosen = [Share(self.members[self._best_place(sim, request, access)], 1.0)]
             return
         access = access or Access(request, ANY, None)
@@ -216,7 +244,9 @@ class Pool(ResourceGroup):
         entity = reclaim.entity
         members = self.members
         if self.is_large:
-            members = [reclaim.hold.resource, *self.shortlist(sim, Access(reclaim, ANY, None))]
+            # A victim's own member joins the others before any is drawn.
+            others = self.shortlist(sim, Access(reclaim, ANY, None)) if self.stream is None else self.free_members()
+            members = [reclaim.hold.resource, *others]
             members = self.at_places([self.places[one] for one in members])
         free = self.ranked(sim, entity, [one for one in members if one.room_for(reclaim) > 0.0], set())
         taken = _fill([(one, one.room_for(reclaim)) for one in free], reclaim.amount)

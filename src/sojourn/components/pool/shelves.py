@@ -6,7 +6,6 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from sojourn.kernel.component import Component
 from sojourn.kernel.tree import Node, Tree
 
 
@@ -16,10 +15,10 @@ class Shelves:
 
     def __init__(self) -> None:
         # By what their members have in common, such as where they stand. None is empty.
-        self.trees: Final[dict[Component, Tree[Component]]] = {}
-        self.nodes: Final[dict[int, Node[Component]]] = {}
+        self.trees: Final[dict[object, Tree[object]]] = {}
+        self.nodes: Final[dict[int, Node[object]]] = {}
 
-    def put(self, at: i64, shelf: Component, key: float) -> None:
+    def put(self, at: i64, shelf: object, key: float) -> None:
         """Puts a place that is on no shelf on one."""
         tree = self.trees.get(shelf)
         if tree is None:

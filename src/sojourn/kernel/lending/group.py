@@ -14,6 +14,7 @@ from sojourn.kernel.lending.capacity import Capacity
 from sojourn.kernel.lending.ledger import Reclaim, stay_asked
 from sojourn.kernel.lending.seizable import Seizable
 from sojourn.kernel.lending.turns import is_open, is_shut_out
+from sojourn.kernel.marks import Marks
 from sojourn.kernel.queueing import RANDOM, Request
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.state import Saved, Transient
@@ -27,6 +28,13 @@ _PLENTY: Final = 1e9
 
 def _is_troubled(member: Capacity) -> bool:
     return bool(member.blocked_holders) or member.has_failed_units()
+
+
+def _could_serve(member: Capacity) -> bool:
+    """Whether a change in another queue could bear on those in a member's own."""
+    queue = member.queue
+    is_plain = queue.joined is None and len(queue.victims) + len(queue.preempters) == 0
+    return member.is_wanted() and not (is_plain and member.exhausted())
 
 
 class ResourceGroup(Seizable):
@@ -55,10 +63,12 @@ class ResourceGroup(Seizable):
         self.is_large = len(members) > _FEW
         # The other groups of its members, each with the place of the first member that they have in common.
         self._overlapping: Transient[dict[ResourceGroup, int]] = {}
-        # The members that have waiters of their own, and a 1 for each that has free units. Both may be out of date for
-        # members that no longer have, and are put right as they are read.
+        # The members that have waiters of their own, and a mark for each that has free units. Both may be out of date
+        # for members that no longer have, and are put right as they are read.
         self._awaited_members: Transient[dict[Capacity, None]] = {}
-        self._has_room: Transient[bytearray | None] = None
+        self.has_room: Transient[Marks | None] = None
+        # Likewise, those of the awaited members at which someone could be served.
+        self._stirred: Transient[dict[Capacity, None]] = {}
         # The members that have a blocked holder or a failed unit, among some that no longer have.
         self.troubled: Transient[dict[Capacity, None]] = {}
         # If it is large: the places of the members that have changed since `take_stock`, and what that found.
@@ -83,18 +93,23 @@ class ResourceGroup(Seizable):
         self._awaited_members = dict.fromkeys(members)
         self.troubled = dict.fromkeys(members)
         if self.is_large:
-            self._has_room = bytearray([1] * len(members))
+            self._stirred = dict.fromkeys(members)
+            self.has_room = Marks(len(members))
             self._changed = dict.fromkeys(range(len(members)))
 
     def note_waiter_at(self, member: Capacity) -> None:
         """Hears that a request or a victim is joining a member's own queue."""
         self._awaited_members[member] = None
+        if self.is_large:
+            self._stirred[member] = None
 
     def note_room_at(self, member: Capacity) -> None:
         """Hears that a member may have free units."""
-        if self._has_room is not None:
+        if self.has_room is not None:
             at = self.places[member]
-            self._has_room[at] = 1
+            self.has_room.set(at, True)
+            if member.is_wanted():
+                self._stirred[member] = None
             self._changed[at] = None
 
     def take_stock(self) -> None:
@@ -109,6 +124,8 @@ class ResourceGroup(Seizable):
         free = min(member.available(), _PLENTY)
         self._free_total += free - self._free[at]
         self._free[at] = free
+        if self.has_room is not None:
+            self.has_room.set(at, not member.exhausted())
         if member.locked:
             self._locked[member] = None
         elif len(self._locked) > 0:
@@ -134,7 +151,18 @@ class ResourceGroup(Seizable):
         awaited = [member for member in self._awaited_members if member.is_wanted()]
         if len(awaited) < len(self._awaited_members):
             self._awaited_members = dict.fromkeys(awaited)
-        return self.at_places([0, *self._overlapping.values(), *[self.places[member] for member in awaited]])
+        return self._with_overlaps(awaited)
+
+    def stirred_members(self) -> list[Capacity]:
+        if not self.is_large:
+            return self.members
+        stirred = [member for member in self._stirred if _could_serve(member)]
+        if len(stirred) < len(self._stirred):
+            self._stirred = dict.fromkeys(stirred)
+        return self._with_overlaps(stirred)
+
+    def _with_overlaps(self, members: list[Capacity]) -> list[Capacity]:
+        return self.at_places([0, *self._overlapping.values(), *[self.places[member] for member in members]])
 
     def troubled_members(self) -> list[Capacity]:
         if not self.is_large:
@@ -161,14 +189,14 @@ class ResourceGroup(Seizable):
     def next_free(self, at: i64) -> i64:
         """The first place in the list, from this one on, of a member with free units; or -1."""
         members = self.members
-        has_room = self._has_room
+        has_room = self.has_room
         while at < len(members):
             if has_room is not None:
-                at = has_room.find(1, at)
+                at = has_room.first_from(at)
             if at < 0 or not members[at].exhausted():
                 return at
             if has_room is not None:
-                has_room[at] = 0
+                has_room.set(at, False)
             at += 1
         return -1
 

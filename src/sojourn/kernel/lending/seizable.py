@@ -82,6 +82,10 @@ class Seizable(Resource):
         """Members, in the order listed, whose `lenders` include all who have waiters for any of its units."""
         return self.members
 
+    def stirred_members(self) -> list[Capacity]:
+        """Does what `linking_members` does, but may leave out those whose own waiters only wait for a release."""
+        return self.members
+
     def overlaps(self, other: Seizable) -> bool:
         """Whether it may have a member in common with another."""
         return True
@@ -323,7 +327,7 @@ class Seizable(Resource):
         """Whether a request that may preempt waits for its units. One that a grant leaves too few now evicts."""
         if not self.has_rivals():
             return len(self.queue.preempters) > 0
-        for member in self.linking_members():
+        for member in self.stirred_members():
             for lender in member.lenders:
                 if len(lender.queue.preempters) > 0:
                     return True

@@ -80,7 +80,7 @@ def serve(sim: Simulation, changed: Seizable) -> None:
 
 def _is_alone(lender: Seizable, resource: Seizable) -> bool:
     """Whether a queue is the only one in which anyone waits for the units of a resource."""
-    for member in resource.linking_members():
+    for member in resource.stirred_members():
         for other in member.lenders:
             if other is not lender and other.is_wanted():
                 return False
@@ -137,7 +137,7 @@ def _around(sim: Simulation, changed: list[Seizable]) -> list[Seizable]:
     seen = dict.fromkeys(changed)
     unvisited = list(seen)
     while unvisited:
-        for member in unvisited.pop().linking_members():
+        for member in unvisited.pop().stirred_members():
             for lender in member.lenders:
                 if lender.is_wanted() and lender not in found:
                     found[lender] = None
@@ -312,7 +312,7 @@ def _accept(sim: Simulation, offer: _Offer) -> None:
         # Its victims may be waiting in other queues: those of groups.
         lender = offer.lender
         if lender.is_large:
-            members = lender.linking_members() + [hold.resource for hold in offer.evictees]
+            members = lender.stirred_members() + [hold.resource for hold in offer.evictees]
             sim.settle(list(dict.fromkeys(members)))
         else:
             sim.settle(lender.parts())

@@ -82,7 +82,7 @@ class Forms:
     def likeness(self, function: Callable[..., object]) -> str:
         """Does what `likeness` does, but goes by the values of the variables that cannot change."""
         parts = bound(function)
-        if parts is None:
+        if parts is None or isinstance(function, partial):
             return likeness(function)
         values = [parts.function.__code__, parts.function.__globals__, *parts.values.values()]
         return " ".join([repr(value) if type(value) in (int, float, str) else f"@{id(value)}" for value in values])
