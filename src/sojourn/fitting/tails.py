@@ -21,11 +21,12 @@ def _triangular(points: Floats, peak: float) -> Floats:
 
 
 def _truncated(points: Floats, low: float, high: float) -> Floats:
-    return (special.ndtr(np.clip(points, low, high)) - special.ndtr(low)) / (special.ndtr(high) - special.ndtr(low))
+    below = special.ndtr(low)
+    return np.asarray((special.ndtr(np.clip(points, low, high)) - below) / (special.ndtr(high) - below))
 
 
 def _in_logs(points: Floats, sigma: float) -> Floats:
-    return np.log(np.maximum(points, 0)) / sigma if sigma > 0 else points * np.nan
+    return np.asarray(np.log(np.maximum(points, 0)) / (sigma if sigma > 0 else np.nan))
 
 
 def _hazard(points: Floats, shape: float = 1.0) -> Floats:
