@@ -47,6 +47,22 @@ def test_each_step_finds_who_did_it(heading):
     assert (log.columns["resource of Doctor"], log.columns["resource of Triage"]) == (heading, "Triage Nurse")
 
 
+def test_a_column_of_people_belongs_to_the_step_that_it_follows():
+    names = {"Triage Start": "Triage Commenced", "Triage End": "Triage Completed", "Triage Nurse": "Triaged By"}
+    log = read_log(visits(100).rename(columns=names | {"Doctor Name": "Clinician"}))
+    assert (log.columns["start of Triage"], log.columns["resource of Triage"]) == ("Triage Commenced", "Triaged By")
+    assert log.columns["resource of Doctor"] == "Clinician"
+
+
+def test_a_visit_that_was_exported_twice_counts_once():
+    frame = visits(100)
+    times = frame.select_dtypes("datetime")
+    frame = frame.assign(**{name: times[name].dt.round("min") for name in times})
+    log = read_log(pd.concat([frame, frame[10:13]]))
+    assert len(log.events) == len(read_log(frame).events)
+    assert "the log: left out rows that repeat another: 3, the first in row 101" in log.notes
+
+
 def test_those_who_left_gave_up_in_the_queue_that_they_were_in():
     frame = visits(200)
     log, left = read_log(frame), frame[frame.Disposal == "Did not wait"]

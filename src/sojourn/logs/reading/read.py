@@ -117,6 +117,7 @@ class _Reader:
         if self._is_wide(stamps):
             rows, activities, resources = stacked(self.table, self._times(stamps), self.roles)
             rows["case"] = self._codes("case")[0][rows.index] if "case" in self.roles else rows.index
+            rows["is_copy"] = self.table.frame.duplicated().to_numpy()[rows.index] & ("case" in self.roles)
         else:
             rows, activities, resources = self._long(stamps)
         if len(set(self.partners.values())) == 1:

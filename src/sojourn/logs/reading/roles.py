@@ -38,8 +38,8 @@ _FILLERS = {"id", "no", "nr", "num", "number", "name", "key", "ref", "code", "la
 _TIME_FILLERS = {"time", "timestamp", "date", "datetime", "at", "on", "ts", "dt", "stamp", "zeit", "utc", "of"}
 _MOMENTS = {
     "queued": "queued|enabled?|ready|requested|assign(ed)?|available",
-    "start": "start(ed|s|zeit|datum|time|date)?|begin(n|s)?|began|begun|from|in|inicio|début|debut|inizio|anfang|von"
-    "|начало",
+    "start": "start(ed|s|zeit|datum|time|date)?|begin(n|s)?|began|begun|commenced?|from|in|inicio|début|debut|inizio"
+    "|anfang|von|начало",
     "end": "end(e|ed|s|zeit|datum|time|date)?|complete[d]?|completion|finish(ed)?|stop(ped)?|done|to|until|out|fin|fine"
     "|fim|bis|конец|окончание",
 }

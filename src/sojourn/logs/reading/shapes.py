@@ -105,7 +105,10 @@ def stacked(table: Table, times: Mapping[str, Array], roles: dict[str, str]) -> 
 def _people(
     table: Table, times: Mapping[str, Array], steps: dict[str, dict[str, str]], roles: Mapping[str, str]
 ) -> dict[str, str]:
-    """Returns the column that says who did each step: one named after it, or else one filled just when it is."""
+    """Returns the column that says who did each step: one named after it, or else one filled just when it is.
+
+    Where several steps fit a column, it belongs to that which it follows.
+    """
     headings: list[str] = list(table.frame.columns)
     free = [heading for heading in headings if heading not in times and heading != roles.get("case")]
     found = {name: own[0] for name in steps if (own := [one for one in free if names_a_resource(one, name)])}
@@ -119,7 +122,10 @@ def _people(
             for name, start in starts.items()
             if name not in found
         ]
-        if fits and (len(starts) == 1 or (min(fits)[0] < 0.05 and not is_filled.all())):
+        before = headings[headings.index(heading) - 1]
+        if beside := [name for gap, _, name in fits if gap < 0.05 and before in steps[name].values()]:
+            found[beside[0]] = heading
+        elif fits and (len(starts) == 1 or (min(fits)[0] < 0.05 and not is_filled.all())):
             found[min(fits)[2]] = heading
     return found
 

@@ -23,14 +23,15 @@ _GAP = 4 * WEEK
 
 def tidied(table: Table, rows: Frame, activities: list[str], resources: list[str]) -> EventLog:
     """Returns the log, as yet without attributes. Its events keep the positions of their rows as their index."""
-    rows = rows.assign(**{name: False for name in ("gave_up", "is_open", "replication") if name not in rows})
+    rows = rows.assign(**{name: False for name in ("gave_up", "is_open", "replication", "is_copy") if name not in rows})
 
     def without(faulty: Array, what: str) -> Frame:
         if faulty.all():
             raise FileError(f"{table.source}: it has only rows {what}")
         if faulty.any():
             first = table.frame.index[rows.index[faulty].min()]
-            remark(f"{table.source}: left out rows {what}: {faulty.sum():,}, the first in {table.row_word} {first}")
+            count = rows.index[faulty].nunique()
+            remark(f"{table.source}: left out rows {what}: {count:,}, the first in {table.row_word} {first}")
         return rows[~faulty]
 
     rows = without((rows.case < 0) | (rows.activity < 0), "with no case or no activity")
@@ -45,7 +46,8 @@ def tidied(table: Table, rows: Frame, activities: list[str], resources: list[str
     )
     resolution = _resolution(rows.start.dropna().to_numpy(), rows.end.dropna().to_numpy())
     if resolution < 60 and only_stamp is None and not rows.queued.notna().any():
-        rows = without(rows.duplicated(["case", "activity", "resource", "start", "end"]), "that repeat another")
+        rows["is_copy"] |= rows.duplicated(["case", "activity", "resource", "start", "end"])
+    rows = without(rows.is_copy, "that repeat another")
     rows, spells = _in_spells(rows)
     rows = rows.assign(queued=np.minimum(rows.queued, rows.start)).sort_values(["start", "end"], kind="stable")
     rows["case"] = pd.factorize(rows.case)[0]
@@ -56,7 +58,7 @@ def tidied(table: Table, rows: Frame, activities: list[str], resources: list[str
             f"{table.source}: it has {len(activities):,} activities, and the limit is {MOST_ACTIVITIES:,}; "
             "group them, or name another column with --activity"
         )
-    events = rows.sort_values("case", kind="stable").drop(columns="replication")
+    events = rows.sort_values("case", kind="stable").drop(columns=["replication", "is_copy"])
     if only_stamp is None and (events.start == events.end).all():
         only_stamp = "end"
     log = EventLog(table.source, events, activities, resources, None, spells, True, resolution, only_stamp)
