@@ -10,6 +10,7 @@ from support import call
 
 import sojourn
 from sojourn import ModelError
+from sojourn.logs.discovery.edges import find_edges
 from sojourn.logs.reading.read import read_log
 
 pytestmark = pytest.mark.filterwarnings("ignore::sojourn.DataWarning")
@@ -194,3 +195,35 @@ def test_a_case_that_later_ones_have_passed_has_ended_although_the_desk_was_neve
     found = forecast('IF (RANDOM < 0.5)\nUSE desk,3 {NAME:"Work"}\nENDIF', log_of(*rows), as_of=at("10:01"))
     assert "c80" in ends(found)
     assert set(ends(found)) <= {"c79", "c80"}
+
+
+def callbacks(late):
+    """Half the calls end a case, and the rest are followed up within two days. Those of days 55 to 57 are `late`."""
+    world = World()
+    called = world.serve("Call", world.arrive(60, 3), lambda _: 5)
+    waits = {case: world.random.uniform(600, 2880) + late * (55 < time / 1440 < 57) for case, time in called.items()}
+    world.serve("Follow up", world.split(called, 0.5)[0], lambda _: 5, delay=waits.get)
+    return world.log()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("late", [0, 10_000])
+def test_more_silent_cases_than_usually_end_are_late(late):
+    log, then = callbacks(late), str(MONDAY + pd.Timedelta(days=58.5))
+    model = sojourn.draft(log, as_of=then).model()
+    found = sojourn.forecast_cases(model, log, as_of=then, until=MONDAY + pd.Timedelta(days=59), replications=5)
+    now = found.periods[0]["open"]
+    assert now["mean"] == pytest.approx(now["actual"], abs=16)
+    assert any("taken to be late" in note for note in found.warnings) == bool(late)
+
+
+def test_where_a_row_marks_the_end_a_case_without_it_is_open_however_long_it_is_silent():
+    world = World()
+    opened = world.serve("Open", world.arrive(30, 0.5), lambda _: 5)
+    going, stuck = world.split(opened, lambda case: case % 40 > 0)
+    for name, cases in zip(("Pay", "Refuse"), world.split(going, 0.5), strict=True):
+        world.serve("End", world.serve(name, cases, lambda _: 5, delay=world.uniform(60, 600)), lambda _: 0)
+    log = read_log(world.log(), as_of=MONDAY + pd.Timedelta(days=29))
+    lacking = {log.case_names[case] for case in find_edges(log).lacks_end.nonzero()[0]}
+    assert {str(case) for case, time in stuck.items() if time < 29 * 1440} <= lacking
+    assert len(lacking) < len(stuck) + 10

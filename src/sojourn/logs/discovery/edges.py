@@ -13,6 +13,9 @@ from sojourn.logs.log import Array, EventLog, Frame
 _HEAVIEST = 4.0
 # If this many cases should have outlasted the log and none did, those that did were left out of it.
 _MISSING = 2.0
+# An activity ends cases if so many stayed silent for longer than cases take, or this share of all did for good.
+# Otherwise its silences are only the longest waits after it.
+_FEWEST_ENDINGS, _MOSTLY = 3, 0.3
 
 
 class Edges(NamedTuple):
@@ -58,9 +61,9 @@ def find_edges(log: EventLog) -> Edges:
     firsts, lasts = events.groupby("case").start.idxmin(), events[::-1].groupby("case").end.idxmax()
     lacks_start = _are_cut(events, firsts.to_numpy(), events.start.to_numpy() <= begins[cases] + reach)
     lacks_end = _are_cut(events, lasts.to_numpy(), events.end.to_numpy() >= ends[cases] - reach)
-    lacks_end[cases[events.is_open]] = True
-    if lacks_end.any() or log.is_cut:
-        lacks_end |= _may_go_on(events, lasts.to_numpy(), ends[cases] - events.end.to_numpy(), reach)
+    if lacks_end.any() or events.is_open.any() or log.is_cut:
+        lacks_end = _go_on(events, ends[cases] - events.end.to_numpy(), reach)
+        lacks_end[cases[events.is_open]] = True
         return Edges("cut", lacks_start, lacks_end, length, reach)
     early = np.sort(stays[arrivals <= (begins + ends) / 2])
     outlasting = (1 - np.searchsorted(early, ends - arrivals, "right") / len(early)).sum()
@@ -69,18 +72,34 @@ def find_edges(log: EventLog) -> Edges:
     return Edges("finished" if is_finished else "whole", lacks_start, lacks_end, length, reach)
 
 
-def _may_go_on(events: Frame, lasts: Array, silences: Array, reach: float) -> Array:
-    """Draws which cases go on after a cut, of those whose last activity ends some cases and not others.
+def _go_on(events: Frame, silences: Array, reach: float) -> Array:
+    """Draws which cases go on after a cut. `silences` are the times from the end of each event to the cut."""
+    rows = events.assign(silence=silences).sort_values(["case", "end"], kind="stable")
+    # A log with nothing under way has an activity only once that has ended.
+    gaps = rows["start" if rows.is_open.any() else "end"].groupby(rows.case).shift(-1) - rows.end
+    rows = rows.assign(time=gaps.fillna(rows.silence), is_last=gaps.isna())
+    lasts = rows[rows.is_last]
+    if (mark := _mark_of_the_end(rows)) is not None:
+        return ~(rows.activity == mark).groupby(rows.case).any().to_numpy()
+    chances = pd.Series(1.0, rows.index)
+    for _, own in rows[~rows.is_open].sort_values(["time", "is_last"]).groupby("activity"):
+        # Kaplan and Meier's share that is still silent after each time. Those that stay so have ended.
+        silent = np.cumprod(1 - ~own.is_last.to_numpy() / np.arange(len(own), 0, -1))
+        long = own.is_last[own.time > reach]
+        if silent[-1] > _MOSTLY or long.sum() >= max(_FEWEST_ENDINGS, 2 * (~long).sum()):
+            chances[own.index] = 1 - silent[-1] / silent
+    return np.random.default_rng(0).random(len(lasts)) < chances[lasts.index].to_numpy()
 
-    The chance follows from how often, and after how long, cases went on from it well before the cut.
-    """
-    gaps = (events.groupby("case").start.shift(-1) - events.end).to_numpy()
-    activities, chances = events.activity.to_numpy(), np.zeros(len(lasts))
-    for activity, own in pd.Series(gaps)[silences > reach].groupby(activities[silences > reach]):
-        is_own, waits = activities[lasts] == activity, np.sort(own.dropna())
-        longer = len(waits) - np.searchsorted(waits, silences[lasts[is_own]], "right")
-        chances[is_own] = longer / np.maximum(longer + own.isna().sum(), 1)
-    return np.random.default_rng(0).random(len(lasts)) < chances
+
+def _mark_of_the_end(rows: Frame) -> int | None:
+    """Returns the activity that only says that a case is over: the one final activity, logged as any other ends."""
+    own = rows.groupby("activity").is_last
+    finals = own.size().index[(own.mean() > 0.9) & (own.size() >= 2 * _FEWEST_ENDINGS)]
+    if len(finals) != 1:
+        return None
+    before = rows.groupby("case")[["activity", "end"]].shift()[is_final := rows.activity == finals[0]]
+    is_mark = (before.end == rows.end[is_final]).mean() > 0.9 and before.activity.nunique() > 1
+    return int(finals[0]) if is_mark else None
 
 
 def _are_cut(events: Frame, outer: Array, is_near: Array) -> Array:

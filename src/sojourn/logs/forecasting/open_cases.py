@@ -13,6 +13,7 @@ from sojourn.errors import ModelError, counted
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.values import fold
 from sojourn.logs.discovery.process import find_work
+from sojourn.logs.forecasting.lateness import late_shares, settled_after
 from sojourn.logs.forecasting.placing import blocks_of
 from sojourn.logs.forecasting.replay import Done, Evidence, Replay, activities_at
 from sojourn.logs.forecasting.strands import Stepper, Strand
@@ -35,6 +36,10 @@ class OpenCase(NamedTuple):
     activity: str
     seen: float
     draws: list[Strand]
+
+    def chance(self) -> float:
+        """Returns the share of the draws in which it has not ended."""
+        return sum(bool(draw.alive()) for draw in self.draws) / len(self.draws)
 
     def place(self) -> str:
         """Says where it most likely is, if it has not ended."""
@@ -63,7 +68,9 @@ class OpenCases:
         self.replay = Replay(self.stepper, sources_of(sim), self.blocks, evidence)
         self.notes: list[str] = []
         self.cases: list[OpenCase] = []
-        self._overdue = 0
+        self._overdue, names = 0, Names()
+        slots = {column: sim.slots.get(fold(names.attribute(column))) for column in log.attributes}
+        self._columns = {slot: log.attributes[column].tolist() for column, slot in slots.items() if slot is not None}
         self._find(self._events(), draws, all_open)
         if self.replay.strays:
             strays = counted(self.replay.strays, "logged step")
@@ -99,32 +106,51 @@ class OpenCases:
         log, cases = self.log, events.groupby("case")
         lasts = cases.agg(activity=("activity", "last"), seen=("seen", "max"), is_open=("is_open", "any"))
         # No case is taken to have ended for its silence alone while another has gone on after one as long.
-        gaps = (cases.start.shift(-1) - events.end).replace(math.inf, np.nan).groupby(events.activity).max()
-        lasts["is_recent"] = self.now - self._on_the_clock(lasts.seen) <= lasts.activity.map(gaps)
+        ages = self.now - self._on_the_clock(events.seen)
+        events = events.assign(age=ages, gap=cases.start.shift(-1).clip(upper=self.now) - (self.now - ages))
+        longest = np.maximum(events.groupby("activity").gap.max(), settled_after(events))
+        lasts["is_recent"] = self.now - self._on_the_clock(lasts.seen) <= lasts.activity.map(longest)
         rows = list(events[["name", "queued", "start", "end", "gave_up"]].itertuples(index=False, name=None))
-        arrivals, places, names = self._on_the_clock(log.arrivals()), cases.indices, Names()
-        slots = {column: self.sim.slots.get(fold(names.attribute(column))) for column in log.attributes}
-        columns = {slot: log.attributes[column].tolist() for column, slot in slots.items() if slot is not None}
+        arrivals, places = self._on_the_clock(log.arrivals()), cases.indices
         ended: Counter[int] = Counter()
+        drawn: list[tuple[OpenCase, Strand]] = []
         for number, activity, seen, is_open, is_recent in lasts.sort_values("seen", ascending=False).itertuples():
             if ended[activity] >= _ENDED_IN_A_ROW and not (is_open or is_recent or all_open):
                 continue
-            self.stepper.knowing({slot: values[number] for slot, values in columns.items()})
-            found = self._draws(arrivals[number], [Done(*rows[at]) for at in places[number]], draws)
-            if any(draw.alive() for draw in found):
-                self.cases.append(OpenCase(number, log.activities[activity], seen, found))
-                ended[activity] *= is_open
-            else:
-                ended[activity] += 1
-        self.cases.sort(key=lambda case: case.number)
+            self._know(number)
+            past = self.replay.past(float(arrivals[number]), [Done(*rows[at]) for at in places[number]])
+            found = [] if past is None else self._draws(past, draws)
+            ended[activity] = ended[activity] * is_open if any(draw.alive() for draw in found) else ended[activity] + 1
+            if past is not None:
+                drawn.append((OpenCase(number, log.activities[activity], seen, found), past))
+        self._keep_the_late(drawn, events)
+        self.cases = sorted((case for case, _ in drawn if case.chance()), key=lambda case: case.number)
 
-    def _draws(self, arrival: float, history: list[Done], count: int) -> list[Strand]:
-        case = self.replay.past(float(arrival), history)
-        if case is None:
-            return []
-        found = self.replay.presents(case, count)
+    def _know(self, number: int) -> None:
+        self.stepper.knowing({slot: values[number] for slot, values in self._columns.items()})
+
+    def _draws(self, past: Strand, count: int) -> list[Strand]:
+        found = self.replay.presents(past, count)
         self._overdue += not found
-        return found or [self.replay.overdue(case) for _ in range(count)]
+        return found or [self.replay.overdue(past) for _ in range(count)]
+
+    def _keep_the_late(self, drawn: list[tuple[OpenCase, Strand]], events: Frame) -> None:
+        """Has some draws go on that had ended, where more cases seem to have ended than usually do."""
+        chances = events.case.map({case.number: case.chance() for case, _ in drawn}).fillna(0.0)
+        shares = late_shares(events.assign(ended=(1 - chances) * events.gap.isna())).groupby(events.case).last()
+        random, late = np.random.default_rng(0), 0.0
+        for case, past in drawn:
+            self._know(case.number)
+            late -= case.chance()
+            for at in np.flatnonzero(random.random(len(case.draws)) < shares[case.number]):
+                if not case.draws[at].alive():
+                    case.draws[at] = self.replay.overdue(past)
+            late += case.chance()
+        if round(late):
+            self.notes.append(
+                "More cases have fallen silent lately than usually end, so about "
+                f"{round(late):,} of them are taken to be late, and to go on."
+            )
 
 
 def _last_free(log: EventLog) -> dict[str, float]:
