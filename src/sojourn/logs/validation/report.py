@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from sojourn.errors import counted
@@ -14,6 +15,16 @@ from sojourn.results.layout import Grid
 
 _DIFFERENCES, _ROWS, _CHARTS = (5, 25), (12, 200), 6
 _OVERALL = {"arrivals": "Cases", "time in system": "Mean time in system", "longest times in system": "90th percentile"}
+_TOPICS = {
+    **dict.fromkeys(("arrivals", "arrivals by hour", "arrivals by weekday"), "arrivals"),
+    **dict.fromkeys(("duration", "longest durations"), "durations"),
+    **dict.fromkeys((AT_WORK, "starts by hour", "starts by weekday"), "when work is done"),
+    **dict.fromkeys(("delay", "wait", "wait by hour"), "waits"),
+    **dict.fromkeys(("time in system", "longest times in system", "time in system by hour"), "times in the system"),
+    "route": "routes",
+    "volume": "counts",
+    "giving up": "giving up",
+}
 
 
 def sections(figures: Frame, differences: Sequence[Difference], p_value: float, for_terminal: bool) -> list[Section]:
@@ -28,7 +39,7 @@ def sections(figures: Frame, differences: Sequence[Difference], p_value: float, 
     figures = figures[~is_twice & ~is_unused]
     overall = figures[figures.kind.isin(_OVERALL)]
     found = [
-        Section("Verdict", _verdict(differences, p_value, for_terminal)),
+        Section("Verdict", _verdict(figures, differences, p_value, for_terminal)),
         Section("Overall", _grid("Overall", overall.assign(subject=overall.kind.map(_OVERALL)), for_terminal)),
         Section("Routes", grid("Routes", "route", "activity")),
     ]
@@ -40,15 +51,22 @@ def sections(figures: Frame, differences: Sequence[Difference], p_value: float, 
     return [*found, Section("By hour", [] if for_terminal else _charts(figures))]
 
 
-def _verdict(differences: Sequence[Difference], p_value: float, for_terminal: bool) -> list[Part]:
+def _verdict(figures: Frame, differences: Sequence[Difference], p_value: float, for_terminal: bool) -> list[Part]:
     if not differences:
         text = f"The model passes: the log differs from it no more than its own replications do (p = {p_value:.2f})."
         return [Notice(text, "good")]
     parts: list[Part] = [Notice(f"The model differs from the log in {counted(len(differences), 'place')}.", "bad")]
+    kinds = Counter(_TOPICS[one.kind] for one in differences)
+    parts.append(f"They are in {', '.join(f'{topic} ({count})' for topic, count in kinds.items())}.")
+    differing = {_TOPICS[kind] for kind in figures.kind[figures.differs]}
+    if alike := [one for one in dict.fromkeys(figures.kind.map(_TOPICS)) if one not in differing]:
+        parts.append(f"No difference was found in {', '.join(alike)}.")
     shown = differences[: _DIFFERENCES[not for_terminal]]
     parts.append(Heading("Where they differ most, with causes before their effects"))
     for place, one in enumerate(shown, 1):
         parts.append(f"{place}. {one.text} Look at {one.points_to}{f' (line {one.line})' if one.line else ''}.")
+    if len(shown) < len(differences):
+        parts.append(f"And {len(differences) - len(shown)} more; --json has them all.")
     return parts
 
 
