@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import pandas as pd
 import pytest
-from event_logs import World, team
+from event_logs import ALWAYS, World, team
 
 import sojourn
 from sojourn import ModelError
@@ -158,7 +158,7 @@ def overlapping(world):
     for _ in range(2):
         painted = world.serve("Paint", cases, lambda _: 100, team("Painter", 30))
         cases = world.serve(
-            "Dry", painted, lambda _: 100, team("Oven", 30), lambda _: world.random.choice([-90, 120, 120, 120, 120])
+            "Dry", painted, lambda _: 100, team("Oven", 30), lambda _: world.random.choice([-90, 90, 110, 130, 150])
         )
     return world.log()
 
@@ -296,3 +296,67 @@ def test_the_wait_for_a_first_activity_counts_if_the_log_has_it():
     result = model.run(records=True)
     (row,) = sojourn.draft(result.records, unit="minutes").rows()
     assert row["resource_wait"] == pytest.approx(result.resources["desk"]["mean_wait"], rel=0.1)
+
+
+@pytest.mark.slow
+def test_trial_runs_leave_a_fixed_delay_as_it_is():
+    world = World()
+    painted = world.serve("Paint", world.arrive(20, 2), lambda _: 100, team("Painter", 30))
+    dried = world.serve(
+        "Dry", painted, lambda _: 100, team("Oven", 30), lambda _: world.random.choice([-90, 90, 110, 130, 150])
+    )
+    world.serve("Pack", dried, world.uniform(1, 3), team("Packer", 30), lambda _: 60)
+    text = sojourn.draft(world.log()).text
+    assert "PROCEDURE dry\n  ADVANCE 0." in text
+    assert "PROCEDURE pack\n  ADVANCE 60\n" in text
+
+
+def test_a_case_arrives_when_the_log_first_sees_it():
+    world = World()
+    cases = world.arrive(10, 2)
+    called = world.serve("Call", cases, world.uniform(1, 3))
+    world.serve("Call", called, world.uniform(1, 3), delay=world.uniform(500, 700))
+    log = world.log().query("activity == 'Call'")
+    assert mean_stay(sojourn.draft(log), 300) == pytest.approx(2 + 600 + 2, rel=0.03)
+
+
+def test_rows_that_mark_a_moment_have_no_staff():
+    log = desk(days=5).log()
+    assert staff(sojourn.draft(log.assign(resource=log.resource.replace("", "Start")))) == {"clerk_staff": 2}
+
+
+def test_a_helper_gets_as_little_work_as_in_the_log():
+    world = World()
+    helped, rest = world.split(world.arrive(20, 2), 0.03)
+    world.serve("Pack", helped, world.uniform(1, 2), {"Helper": ALWAYS})
+    world.serve("Pack", rest, world.uniform(1, 2), team("Packer", 3))
+    records = sojourn.draft(world.log()).model().run(cases=1000, records=True).records
+    assert (records.unit == "Helper").sum() == pytest.approx(30, abs=18)
+
+
+def test_who_stands_in_now_and_then_is_not_on_the_staff():
+    world = World()
+    helped, rest = world.split(world.arrive(20, 3), 0.02)
+    world.serve("Pack", rest, world.exponential(10), team("Packer", 1))
+    world.serve("Sign", world.serve("Pack", helped, lambda _: 10, {"Boss": ALWAYS}), lambda _: 5, {"Boss": ALWAYS})
+    assert activity(sojourn.draft(world.log()), "Pack")["resource"] == "Packer_1"
+
+
+def test_a_day_on_which_an_activity_is_never_begun_is_off():
+    world = World()
+    world.serve("Pack", world.arrive(70, 0.2), lambda _: 1, team("Packer", 9, (7, 7.25, 6)))
+    assert sojourn.draft(world.log()).data["teams"][0]["hours"] == ["Mon-Sat 07:00-07:15"]
+
+
+def test_what_follows_a_fork_depends_on_its_branches_and_they_share_their_wait():
+    world = World()
+    cases = {case: time + world.random.uniform(100, 2000) for case, time in world.arrive(20, 1).items()}
+    both, one = world.split(cases, 0.5)
+    checked = world.serve("Check", cases, world.uniform(20, 40))
+    world.serve("Cancel", both, world.uniform(20, 40))
+    world.serve("Refund", {case: cases[case] + 40 for case in both}, lambda _: 1)
+    world.serve("Ship", {case: checked[case] for case in one}, lambda _: 1)
+    records = sojourn.draft(world.log()).model().run(cases=200, records=True).records
+    starts = records.pivot_table("start", "case", "activity", "first")
+    assert (starts.Cancel.isna() == starts.Refund.isna()).all()
+    assert (starts.Cancel == starts.Check).sum() == starts.Cancel.count() > 50

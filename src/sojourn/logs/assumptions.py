@@ -18,7 +18,11 @@ _OVERTIME = 0.15
 
 def assumptions(process: Process) -> list[str]:
     """Returns the sentences, those about the log's shape first."""
-    read = [note.removeprefix(f"{process.log.source}: ") for note in process.log.notes]
+    source = process.log.source
+    read = [
+        note.removeprefix(f"{source}: ").removeprefix(f"{source.partition(', sheet ')[0]}: ")
+        for note in process.log.notes
+    ]
     return [
         *(f"{note[0].upper()}{note[1:]}." for note in read),
         *_of_the_log(process),
@@ -122,8 +126,8 @@ def _of_staff(process: Process) -> list[str]:
         notes.append(f"People come and go. Teams are as in a full week, without {counted(gone, 'name')}.")
     if turns := [names[team.people[0]] + " and others" for team in teams if team.takes_turns]:
         notes.append(
-            "These take turns by no weekly roster. Their staff is the most that were seen at work at once, and each "
-            f"name stands for whoever is on duty: {listed(turns)}."
+            "These take turns by no weekly roster. Their staff is the most that were seen at work at once, as "
+            f"numbered places for whoever is on duty: {listed(turns)}."
         )
     if several := [
         names[person] for team in teams if team.levels is None for person, n in team.at_once.items() if n > 1

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sojourn.logs.discovery.process import Process
+from sojourn.logs.discovery.process import Behaviour, Process
 from sojourn.logs.log import EventLog, Frame, duration_text, first_seen, with_ready
 from sojourn.logs.simulation import Simulator
 from sojourn.logs.week import open_until
@@ -37,8 +37,8 @@ class _Outcome(NamedTuple):
 
     Attributes:
         factors: That of each activity's delay.
-        parts: For each activity, the `wait` that it adds to a case, how much of that is its `delay`, the `excess` over
-            the log, and the `noise` in that.
+        parts: For each activity, the `wait` that it adds to a case, how much of that is a `delay` that may be
+            scaled, the `excess` over the log, and the `noise` in that.
         excess: How much longer a case waits than in the log.
         noise: The standard deviation that chance gives the excess.
     """
@@ -74,14 +74,27 @@ def calibrate(process: Process, model_of: Callable[[Process], Model]) -> None:
         )
 
 
+def _estimated_share(behaviour: Behaviour) -> float:
+    assert behaviour.delay is not None
+    totals = [(leaf.outcomes @ leaf.weights, leaf) for leaf in behaviour.delay.nodes() if not leaf.branches]
+    return float(sum(total for total, leaf in totals if behaviour.is_estimated(leaf)) / sum(one for one, _ in totals))
+
+
 def _more_or_less(excess: float) -> str:
     return f"{duration_text(abs(excess))} {'more' if excess > 0 else 'less'}"
 
 
 def _set_factors(process: Process, factors: Frame) -> None:
     for step, one in process.behaviours.items():
-        if step < len(process.tasks.names):
-            one.delay_factor = float(factors.get(process.tasks.names[step], 1.0))
+        if one.delay:
+            one.delay_factor = float(factors.get(_delayed_by(process, step), 1.0))
+
+
+def _delayed_by(process: Process, step: int) -> str:
+    """Returns the activity that a step's delay comes before. For a fork, that is the one that most often begins it."""
+    if process.steps[step].kind != "fork":
+        return process.label(step)
+    return process.label(int(process.rows.task[process.rows.step == step].mode().iloc[-1]))
 
 
 def _search(trial: _Trial, last: _Outcome, harmless: float) -> list[_Outcome]:
@@ -114,6 +127,7 @@ class _Trial:
 
     Attributes:
         wanted: For each activity, its `count` in a case and the mean `wait` before it.
+        estimated: For each activity, the share of its delay that a factor changes.
         may_lengthen: Whether a run that waits too little shows that delays are too short. It does not if it is emptier
             than the log, or if the log lacks its long cases, so that longer delays would mostly be cut off unseen.
     """
@@ -133,6 +147,8 @@ class _Trial:
         # One wrong date must not make a run last for decades.
         self.stay, self.longest = float(stays.mean()), float(min(stays.max(), 50 * np.quantile(stays, 0.95)))
         self.may_lengthen = not is_partial and process.edges.ending != "finished" and self.longest == stays.max()
+        delayed = {step: one for step, one in process.behaviours.items() if one.delay}
+        self.estimated = pd.Series({_delayed_by(process, step): _estimated_share(one) for step, one in delayed.items()})
         events = self._waits(log)
         waits = events[events.case.isin(taken)].groupby("activity").wait
         self.wanted = pd.DataFrame({"count": waits.size() / max(len(taken), 1), "wait": waits.mean()})
@@ -157,6 +173,7 @@ class _Trial:
         share = events.weight / events.groupby("activity").weight.transform("sum")
         share *= events.activity.map(self.wanted["count"])
         parts = events[["wait", "delay"]].mul(share, axis=0).groupby(events.activity).sum()
+        parts["delay"] *= self.estimated.reindex(parts.index, fill_value=0.0)
         noise, overall = self._noise(events, share)
         parts = parts.assign(excess=parts.wait - self.wanted.prod(axis=1), noise=noise)
         return _Outcome(factors, parts.reindex(factors.index, fill_value=0.0), float(parts.excess.sum()), overall)

@@ -24,7 +24,7 @@ def activities(writer: ModelWriter) -> list[dict[str, Any]]:
     """Returns a row for each task, with times in the model's unit."""
     process, rows = writer.process, []
     for step, one in process.behaviours.items():
-        if process.steps[step].kind in ("work", "take"):
+        if process.steps[step].kind in ("work", "take") or (one.branches and one.delay):
             time = one.duration and float(np.average(one.duration.outcomes, weights=one.duration.weights))
             row = {"activity": process.label(step), "count": one.count, "resource": writer.staff.seized.get(step)}
             row["duration"] = time and time / writer.seconds

@@ -14,6 +14,8 @@ from sojourn.logs.week import ALWAYS, PER_DAY, SLOT, SLOTS, coverage
 _CHANGE = np.tile([4.0, 6.5, 5.0, 6.5], 24)
 _PATTERN = 3.0
 _OWN_CALENDAR = 6.0
+# What it takes to show that a day is off.
+_FEWEST_WEEKS, _FEWEST_DUE = 3, 6
 _LONGEST_SPELL_OF_WORK = 12 * HOUR
 _GROUPS_OF_DAYS = np.array([*np.eye(7), [1] * 7, [1] * 5 + [0] * 2, [1] * 4 + [0] * 3, [0] * 5 + [1] * 2])
 
@@ -37,6 +39,16 @@ class Evidence(NamedTuple):
         # Silence may be a day off, and so says little, unless work is begun in nearly every slot.
         silence = 1.0 if rate > 0.85 else min(-0.5 * np.log1p(-rate), 0.4)
         return np.stack([8.0 * self.begun, silence * self.silent], axis=1)
+
+    def without_days_off(self, hours: Array, share: float = 0.0) -> Array:
+        """Closes the days that have at most this share of the starts that their hours should, week after week.
+
+        Hours that are shared with others, or kept to few kinds of day, can have such.
+        """
+        begun, seen = ((one * hours).reshape(7, PER_DAY) for one in (self.begun, self.begun + self.silent))
+        due = seen.sum(axis=1) * begun.sum() / max(seen.sum(), 1)
+        is_off = (seen.max(axis=1) >= _FEWEST_WEEKS) & (due * (1 - share) ** 2 >= _FEWEST_DUE)
+        return hours & ~np.repeat(is_off & (begun.sum(axis=1) <= share * due), PER_DAY)
 
 
 def spells_with(log: EventLog, work: Frame) -> Array:

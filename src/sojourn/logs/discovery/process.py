@@ -24,8 +24,12 @@ from sojourn.logs.log import NOBODY, Array, EventLog, Frame, duration_text, firs
 from sojourn.logs.week import ALWAYS, coverage, open_until, openings_until
 
 _FEW_WALK_OUTS = 20
+# A delay is fixed if, of at least so many, this share are the same.
+_FEW_DELAYS, _FIXED = 5, 0.8
+# A day with this share of the usual starts is no usual one.
+_SELDOM = 0.3
 _ATTRIBUTES = {"is", "above"}
-_FOR_ROUTES = {"gave_up", "last", "before", "times", *_ATTRIBUTES}
+_FOR_ROUTES = {"gave_up", "last", "branch", "before", "times", *_ATTRIBUTES}
 _FOR_TIMES = {"last", *_ATTRIBUTES}
 
 
@@ -46,7 +50,8 @@ class Behaviour:
         route: The next step.
         wait: What the log's waits before it were for.
         delay: The wait for the outside world.
-        delay_factor: What trial runs found that wait should be multiplied by.
+        is_delay_known: Whether the log has that wait itself, and not only bounds on it.
+        delay_factor: What trial runs found that wait should be multiplied by, where it `is_estimated`.
         delay_hours: The hours in which that wait counts.
         duration: The time that the work takes.
         patience: The mean time after which a case leaves the queue.
@@ -58,12 +63,19 @@ class Behaviour:
     route: Rule
     wait: Wait = field(default_factory=Wait)
     delay: Rule | None = None
+    is_delay_known: bool = False
     delay_factor: float = 1.0
     delay_hours: Array = field(default_factory=ALWAYS.copy)
     duration: Rule | None = None
     patience: float | None = None
     patience_by: dict[Any, float] = field(default_factory=dict)
     branches: Rule | None = None
+
+    def is_estimated(self, leaf: Rule) -> bool:
+        """Tells whether a leaf of the delay may be scaled: the log neither has it, nor shows it to be fixed."""
+        if leaf.branches or self.is_delay_known or not len(times := leaf.outcomes[leaf.outcomes > 0]):
+            return False
+        return len(times) < _FEW_DELAYS or bool(np.isclose(times, np.median(times), rtol=0.02).mean() < _FIXED)
 
 
 @dataclass
@@ -153,14 +165,17 @@ class _Behaviours:
         self.process, self.past, self.log = process, past, process.log
         self.random = np.random.default_rng(0)
         begun = process.rows[(process.rows.task != NONE) & ~process.rows.is_open].assign(typical=0.0)
-        costs = {
-            step: evidence_of(self.log, rows, spells_with(self.log, rows)).costs(usual=True)
-            for step, rows in begun.groupby("step")
+        evidence = {
+            step: evidence_of(self.log, rows, spells_with(self.log, rows)) for step, rows in begun.groupby("step")
         }
-        hours = shared_hours(list(costs.values()), coverage(self.log.spells)) if costs else []
-        self.usual_hours = dict(zip(costs, hours, strict=True))
+        costs = [one.costs(usual=True) for one in evidence.values()]
+        shared = shared_hours(costs, coverage(self.log.spells)) if costs else []
+        self.usual_hours = {
+            step: one.without_days_off(hours, _SELDOM)
+            for (step, one), hours in zip(evidence.items(), shared, strict=True)
+        }
         stays = self.log.departures() - self.log.arrivals()
-        self.margin = float(np.quantile(stays, 0.95))
+        self.stay, self.margin = float(stays.mean()), float(np.quantile(stays, 0.95))
 
     def behaviour(self, step: int, rows: Frame) -> Behaviour:
         kind = self.process.steps[step].kind
@@ -168,7 +183,7 @@ class _Behaviours:
         if kind == "fork":
             whole = _or_all(rows, ~self.process.edges.lacks_end[rows.case])
             found.branches = self.past.rule(whole, whole.branches.to_numpy(), whole.weight.to_numpy(), _FOR_TIMES)
-            return found
+            rows = rows[rows.task != NONE]
         # A case's first wait is known only if the log has when it was queued.
         waits = rows.assign(ready=rows.ready.fillna(rows.queued))
         self._fit_wait(found, step, waits[waits.ready.notna() & (~rows.is_open | rows.queued.notna())])
@@ -217,7 +232,10 @@ class _Behaviours:
                     f"{duration_text(late)}. The model has it as it has been since {self.log.moment(since)}."
                 )
                 rows = self._from(since, rows)
-        return self.past.rule(rows, times[rows.index].to_numpy(), rows.weight.to_numpy(), _FOR_TIMES, is_time=True)
+        times = times[rows.index].to_numpy()
+        # The model draws this time by itself, so the log's ends hide it only as far as it lengthens a usual case.
+        weights = self.process.edges.weights(self.stay + times - times.mean(), times)
+        return self.past.rule(rows, times, weights, _FOR_TIMES, is_time=True)
 
     def _fit_wait(self, found: Behaviour, step: int, rows: Frame) -> None:
         if rows.empty:
@@ -242,9 +260,10 @@ class _Behaviours:
         weights = rows.weight.to_numpy()
         if delays.mean() > tolerance / 10:
             found.delay = self.past.rule(rows, delays, weights, _FOR_TIMES, is_time=True)
+            found.is_delay_known = bool(rows.queued.notna().mean() > 0.95)
 
         has_queued = is_served | rows.gave_up.to_numpy()
-        hours = process.resources.hours_of(process.steps[step].of if is_served.any() else NONE)
+        hours = process.resources.hours_of(int(rows.task.mode().iloc[0]) if is_served.any() else NONE)
         asked = (
             np.minimum(ready + delays, start) if found.delay_hours.all() else np.where(delays > low, latest, earliest)
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,10 @@ from sojourn.logs.discovery.tasks import Tasks
 from sojourn.logs.discovery.teams import find_loyalty, find_pools, find_teams
 from sojourn.logs.discovery.waits import last_free
 from sojourn.logs.log import DAY, NOBODY, Array, EventLog, Frame
-from sojourn.logs.week import ALWAYS, coverage, open_until
+from sojourn.logs.week import ALWAYS, SLOTS, coverage, open_until, slot_of
+
+# A team only stands in if it does less than this share of a task, and has so many times that share of its staff.
+_LITTLE, _IDLE = 0.04, 4
 
 
 @dataclass
@@ -43,6 +47,17 @@ class Resources:
     def hours_of(self, task: int) -> Array:
         """Returns the hours in which a task can be begun."""
         return sum(self.teams[team].capacity() for team in self.pools[task]) > 0 if task in self.pools else ALWAYS
+
+    def keenness(self, pool: tuple[int, ...], groups: Iterable[tuple[int, list[int]]]) -> list[float]:
+        """Returns for each team and some of its people their share of a pool's work, of that begun in their hours."""
+        work = self.work.loc[self.work.task.isin([task for task, its in self.pools.items() if its == pool])]
+        begun = np.bincount(work.resource, minlength=self.work.resource.max() + 1)
+        by_slot, shares = np.bincount(slot_of(work.start.to_numpy()), minlength=SLOTS), []
+        for team, people in groups:
+            hours = np.any([self.teams[team].hours_of(person) for person in people], axis=0)
+            # The starts that are added keep chance from making anyone seem idle.
+            shares.append(float((begun[people].sum() + 3) / (by_slot[hours].sum() + 10)))
+        return shares
 
     def last_free(self, task: int, time: float, tolerance: float) -> float:
         """Returns the last moment up to a time at which someone was free for a task."""
@@ -77,8 +92,7 @@ def find_resources(
         }
     work["team"] = work.resource.map({person: team for team, people in enumerate(groups) for person in people})
     pools = find_pools(work)
-    numbers = {pool: number for number, pool in enumerate(dict.fromkeys(pools.values()))}
-    work["pool"] = work.task.map({task: numbers[pool] for task, pool in pools.items()})
+    work["pool"] = _numbered(pools, work)
     several = [task for task, pool in pools.items() if sum(len(groups[team]) for team in pool) > 1]
     alone = set(several) - tasks.holds - tasks.leads.keys() - set(tasks.leads.values())
     loyalty, is_kept = find_loyalty(work[work.task.isin(several)])
@@ -93,9 +107,11 @@ def find_resources(
         rostered.get(team) or find_staffing(log, people, shares[team], team in keeping, general)
         for team, people in enumerate(groups)
     ]
+    pools = {task: _without_stand_ins(pools[task], teams, rows) for task, rows in work.groupby("task")}
+    work["pool"] = _numbered(pools, work)
 
-    for pool, number in numbers.items():
-        starts = work.start[work.pool == number]
+    for _, rows in work.groupby("pool"):
+        starts, pool = rows.start, pools[rows.task.iloc[0]]
         moments = [last_free(shares[one], teams[one].capacity(), starts.to_numpy(), log.tolerance) for one in pool]
         work.loc[starts.index, "free"] = np.max(moments, axis=0)
     own_work = work.groupby("resource")
@@ -118,6 +134,26 @@ def find_resources(
     )
 
 
+def _numbered(pools: dict[int, tuple[int, ...]], work: Frame) -> Frame:
+    numbers = {pool: number for number, pool in enumerate(dict.fromkeys(pools.values()))}
+    return work.task.map({task: numbers[pool] for task, pool in pools.items()})
+
+
+def _without_stand_ins(pool: tuple[int, ...], teams: list[Team], work: Frame) -> tuple[int, ...]:
+    """Drops the teams that do little of a task's `work`, though they seem to be there for much of it.
+
+    Their other work is not in the log, and they would add staff that the task does not have.
+    """
+    slots, done = slot_of(work.start.to_numpy()), work.team.value_counts(normalize=True)
+    there = {team: teams[team].capacity()[slots] for team in pool}
+    everyone = np.maximum(sum(there.values()), 1)
+    return tuple(
+        team
+        for team in pool
+        if teams[team].role or done[team] >= min(_LITTLE, done.max(), (there[team] / everyone).mean() / _IDLE)
+    )
+
+
 def _rest_on_holidays(log: EventLog, work: Frame) -> bool:
     days = np.arange(work.start.min() // DAY, work.start.max() // DAY + 1)
     starts = (work.start // DAY).value_counts().reindex(days, fill_value=0)
@@ -126,7 +162,10 @@ def _rest_on_holidays(log: EventLog, work: Frame) -> bool:
 
 
 def _without_asides(work: Frame) -> Frame:
-    """Drops the tasks that take no time and are often done in the middle of others. They wait for nobody."""
+    """Drops the tasks that take no time, and are done in the middle of others or by names that are never busy.
+
+    They wait for nobody.
+    """
     is_instant = (work.end == work.start).groupby(work.task).transform("mean") > 0.9
     lasting = work[work.end > work.start].groupby("resource")
     meanwhile = work.start[is_instant] * 0
@@ -135,5 +174,6 @@ def _without_asides(work: Frame) -> Frame:
             own = lasting.get_group(person)
             meanwhile[rows.index] = np.minimum(under_way(own, rows.start - 1e-3), under_way(own, rows.start + 1e-3))
     are_asides = (meanwhile > 0).groupby(work.task).mean() > 0.1
+    are_asides |= ~work.resource[is_instant].isin(list(lasting.groups)).groupby(work.task).any()
     counted = work.queued.notna().groupby(work.task).any()
     return work[~work.task.isin(are_asides.index[are_asides & ~counted[are_asides.index]])]

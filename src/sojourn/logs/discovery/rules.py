@@ -17,7 +17,7 @@ _MOST_CLASSES = 8
 _REMEMBERED = 30
 _REPEATS = (2, 3, 4, 6, 10)
 # By how much a test must raise the log-likelihood. The last two steps are expected to matter, and the rest not.
-_HURDLES = {"gave_up": 0.0, "last": 1.5, "before": 4.0, "times": 5.5, "is": 7.0, "above": 9.0}
+_HURDLES = {"gave_up": 0.0, "last": 1.5, "branch": 1.5, "before": 4.0, "times": 5.5, "is": 7.0, "above": 9.0}
 _PRIOR_ROWS = 3.0
 
 
@@ -25,10 +25,10 @@ class Condition(NamedTuple):
     """A question about a case.
 
     Its `last` step, or the one `before`, is `subject`; it has taken that step `value` `times` or more; it has just
-    `gave_up`; or the attribute `subject` `is` the value, or is `above` it.
+    `gave_up`; its fork had a `branch` from that step; or the attribute `subject` `is` the value, or is `above` it.
     """
 
-    kind: Literal["gave_up", "last", "before", "times", "is", "above"]
+    kind: Literal["gave_up", "last", "branch", "before", "times", "is", "above"]
     subject: Any = None
     value: Any = None
 
@@ -69,6 +69,8 @@ class Past:
         for kind in ("last", "before"):
             steps = rows[kind].to_numpy()
             found |= {Condition(kind, int(step)): steps == step for step in np.unique(steps)}
+        for step in sorted({step for firsts in rows.branches.dropna() for step in firsts}) if "branch" in kinds else ():
+            found[Condition("branch", step)] = np.array([step in firsts for firsts in rows.branches])
         own = int(rows.step.iloc[0])
         for step in dict.fromkeys([own, *self.common]) if "times" in kinds else ():
             times = self.times(step, rows.index.to_numpy())

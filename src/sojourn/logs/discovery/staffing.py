@@ -72,8 +72,11 @@ def find_staffing(log: EventLog, people: list[int], work: Frame, keeps_cases: bo
     if len(work) < _FEW_STARTS:
         team.hours = {person: general.copy() for person in present}
     else:
-        costs = [evidence_of(log, own[person], spells).costs() for person in present]
-        team.hours = dict(zip(present, shared_hours(costs, covered), strict=True))
+        evidence = [evidence_of(log, own[person], spells) for person in present]
+        shared = shared_hours([one.costs() for one in evidence], covered)
+        together = evidence_of(log, work, spells)
+        for person, one, hours in zip(present, evidence, shared, strict=True):
+            team.hours[person] = one.without_days_off(together.without_days_off(hours))
     team.at_once = {person: _tasks_at_once(own[person], len(people) == 1) for person in present}
     lasting = work[work.end > work.start]
     waited = _taken_from_the_queue(lasting, log.tolerance)
@@ -141,8 +144,12 @@ def _settle_closing(team: Team, work: Frame) -> None:
     for person, own in work.groupby("resource"):
         hours, start, end = team.hours_of(person), own.start.to_numpy(), own.end.to_numpy() - 1e-3
         is_closed = ~hours[slot_of(end)] & (end > start)
-        paused += (~is_closed & (openings_until(hours, end) > openings_until(hours, start))).sum()
-        late += (is_closed & hours[slot_of(start)]).sum()
+        goes_over = ~is_closed & (openings_until(hours, end) > openings_until(hours, start))
+        # Work that went on through a closing took about its usual time, and work that stood still took far longer.
+        worked = open_until(hours, end) - open_until(hours, start)
+        stood_still = goes_over & (end - start - own.typical > own.typical - worked)
+        paused += stood_still.sum()
+        late += (is_closed & hours[slot_of(start)]).sum() + (goes_over & ~stood_still).sum()
     team.pauses = bool(paused >= max(3, late))
 
     hours = team.capacity() > 0

@@ -12,6 +12,9 @@ from sojourn.logs.log import NOBODY, Frame, with_ready
 
 # In place of a step: before a strand's first, or after its last.
 NONE = -1
+# Branches begin together if their starts are no further apart than this share of their wait.
+_TOGETHER = 0.1
+_FEWEST = 10
 
 
 class Step(NamedTuple):
@@ -48,7 +51,29 @@ def find_steps(tasks: Tasks, events: Frame) -> tuple[list[Step], Frame]:
     strands = main.case.max() + ((inside.visit.diff() != 0) | (inside.branch.diff() != 0)).cumsum()
     forked = main.loc[forks.index].set_index("visit")
     inside = _linked(inside.assign(strand=strands), inside.visit.map(forked.ready.fillna(forked.start)))
-    return steps, pd.concat([main, inside], ignore_index=True)
+    return steps, _with_shared_waits(pd.concat([main, inside], ignore_index=True))
+
+
+def _with_shared_waits(rows: Frame) -> Frame:
+    """Gives a fork the wait before its first branch, if its branches begin together after waiting for the same thing.
+
+    The fork then has the task, the resource and the event of that branch, by which its wait is judged.
+    """
+    heads = rows[(rows.strand != rows.case) & (rows["last"] == NONE) & rows.queued.isna()].sort_values("start")
+    visits = heads.groupby("visit").agg(
+        block=("block", "first"), ready=("ready", "min"), first=("start", "min"), last=("start", "max"),
+        branches=("start", "size"),
+    )  # fmt: skip
+    several = visits[(visits.branches > 1) & (visits["last"] > visits.ready)]
+    is_together = several["last"] - several["first"] < _TOGETHER * (several["last"] - several.ready)
+    blocks = is_together.groupby(several.block).agg(["mean", "size"]).query("mean > 0.5 and size >= @_FEWEST").index
+    heads = heads[heads.block.isin(blocks)]
+    forks = rows.visit[rows.branches.notna() & rows.visit.isin(heads.visit)]
+    firsts = heads.drop_duplicates("visit").set_index("visit")
+    for column in ("task", "resource", "event"):
+        rows.loc[forks.index, column] = forks.map(firsts[column])
+    rows.loc[heads.index, "ready"] = heads.visit.map(firsts.start)
+    return rows
 
 
 def _with_holds_split(rows: Frame, tasks: Tasks, steps: list[Step]) -> Frame:

@@ -38,8 +38,8 @@ PROCEDURE follow,next
   ENDWHILE
 ENDPROCEDURE"""
 _SIDE_BY_SIDE = """
-; Follows a branch from each of these steps, and waits for them all.
-PROCEDURE side_by_side,first
+; Follows a branch from each of the steps in P$first, and waits for them all.
+PROCEDURE side_by_side
   ASSIGN branches,[]
   FOREACH branch,P$first
     SPAWN follow,P$branch {VISIBLE:0}

@@ -14,12 +14,14 @@ from sojourn.logs.discovery.rostered import GivenRoster
 from sojourn.logs.discovery.staffing import Team
 from sojourn.logs.log import Array
 from sojourn.logs.week import hours_text, stretches
-from sojourn.logs.writing.text import Names, array, comment, literal
+from sojourn.logs.writing.text import Names, array, comment, literal, number
 
 _MOST_SHIFTS = 8
 _MOST_CREWS = 3
 # More people than this, who are all alike, are only counted.
 _MOST_NAMED = 8
+# A pool has weights if one member gets this many times as much of its work as another.
+_UNEVEN = 4
 
 
 class Staff(NamedTuple):
@@ -44,6 +46,8 @@ class StaffWriter:
         self.calendar_lines: list[str] = []
         self.lines: list[str] = []
         self.team_names: list[str] = []
+        # For each facility: its team, the people whose work it does, and how many facilities share that work.
+        self.stands_for: dict[str, tuple[int, list[int], int]] = {}
         region = f", HOLIDAYS:{literal(process.log.holidays or '')}"
         # What closes a team's calendar, and its SHIFTS, on holidays.
         self.closed, self.off = (region, ", CALENDAR:holidays") if self.resources.rest_on_holidays else ("", "")
@@ -60,8 +64,9 @@ class StaffWriter:
             if teams not in pools and len(facilities) > 1:
                 wish = self.team_names[teams[0]] if len(teams) == 1 else self._named_after(task, "pool")
                 pools[teams] = names.of(("pool", teams), wish, "pool")
+                rule = self._rule(pools[teams], teams, facilities)
                 self.lines.append(
-                    f"POOL {{NAME:{pools[teams]}, MEMBERS:{array(facilities)}, RULE:RANDOM{self._by(teams)}}}"
+                    f"POOL {{NAME:{pools[teams]}, MEMBERS:{array(facilities)}, RULE:{rule}{self._by(teams)}}}"
                 )
             self.seized[task] = pools.get(teams, facilities[0])
 
@@ -79,6 +84,18 @@ class StaffWriter:
         """Returns the option that gives figures by class, if these teams serve some classes first."""
         served = [one for task, one in self.resources.precedence.items() if self.resources.pools.get(task) == teams]
         return f", BY:(P${self.names.attribute(served[0].attribute)})" if served else ""
+
+    def _rule(self, pool: str, teams: tuple[int, ...], facilities: list[str]) -> str:
+        """Returns how a pool picks among those who are free: at random, and seldom those who seldom do its work."""
+        shares = self.resources.keenness(teams, [self.stands_for[name][:2] for name in facilities])
+        keenness = {name: share / self.stands_for[name][2] for name, share in zip(facilities, shares, strict=True)}
+        most = max(keenness.values())
+        if most < _UNEVEN * min(keenness.values()):
+            return "RANDOM"
+        weights = ", ".join(f"{literal(name)}:{number(one / most, 2)}" for name, one in keenness.items())
+        table = self.names.of(("weights", teams), f"{pool} weights")
+        self.lines.append(f"INITIAL {table},{{{weights}}}")
+        return f"EXPONENTIAL(1 / X${table}[P$MEMBER])"
 
     def _is_shared(self, hours: Array) -> bool:
         return sum(bool(((team.capacity() > 0) == hours).all()) for team in self.resources.teams) > 1
@@ -124,6 +141,7 @@ class StaffWriter:
     def _rostered(self, at: int, role: str) -> str:
         self.rostered[role] = name = self.names.of(("team", at), f"{role.lower().removesuffix('s')}s", "role")
         calendar = ", CALENDAR:holidays" if self.process.roster and self.process.roster.has_holidays else self.off
+        self.stands_for[name] = at, self.resources.teams[at].people, 1
         self.lines.append(f"FACILITY {{NAME:{name}{self._by((at,))}}}")
         self.lines.append(f"SCHEDULE {{RESOURCE:{name}, SHIFTS:LOAD({literal(self.roster_file)}){calendar}}}")
         return name
@@ -152,6 +170,7 @@ class StaffWriter:
 
     def _counted(self, at: int, team: Team, wish: str, levels: Array) -> str:
         name, peak = self.names.of(("team", at, wish), wish, "resource"), int(levels.max())
+        self.stands_for[name] = at, team.people, 1
         if (levels[levels > 0] == peak).all() and not team.reliefs:
             staff = self._initial(at, _staff(wish), peak, _hours(levels))
             return self._facility(name, staff, levels > 0, team, wish, self._by((at,)))
@@ -186,11 +205,18 @@ class StaffWriter:
                 people, key=lambda one: re.sub(r"\d+", lambda n: n[0].zfill(9), self.process.log.resources[one])
             )
         for place, person in enumerate(people, 1):
-            own = self.process.log.resources[person]
+            # A place that people fill in turn is no one of them.
+            own = (
+                f"{wish.lower().removesuffix(' team')} {place}"
+                if team.takes_turns
+                else self.process.log.resources[person]
+            )
             name = self.names.of(("person", person), own, "resource")
+            self.stands_for[name] = (at, team.people, len(team.hours)) if team.takes_turns else (at, [person], 1)
             capacity = _times(team.at_once[person], f"({staff} >= {place})")
             facilities.append(self._facility(name, capacity, team.hours[person], team, wish if are_alike else own))
         more = self.names.of(("more", at, wish), f"more {wish.lower()}", "resource")
+        self.stands_for[more] = self.stands_for[facilities[0]]
         capacity = _times(team.at_once[people[0]], f"max(0,{staff} - {len(people)})")
         return [*facilities, self._facility(more, capacity, hours, team, wish)]
 

@@ -61,6 +61,8 @@ class StepWriter:
             return "NOT P$OK"
         if kind in ("last", "before"):
             return f"P${kind} == {self._step_text(subject, 'start')}"
+        if kind == "branch":
+            return f"HAS(P$first,{self._step_text(subject)})"
         if kind == "times":
             return f"P${self._counter(subject)} >= {value}"
         return f"P${self.attribute(subject)} {'==' if kind == 'is' else '>'} {literal(value)}"
@@ -70,7 +72,7 @@ class StepWriter:
         lines: list[str] = []
         while rule.condition:
             lines.append(f"{'ELSEIF' if lines else 'IF'} ({self._condition(rule.condition)})")
-            lines += indented(self.branching(rule.branches[0], leaf))
+            lines += indented(self.branching(rule.branches[0], leaf) or ["; nothing"])
             rule = rule.branches[1]
         last = leaf(rule)
         return [*lines, *["ELSE"] * bool(last), *indented(last), "ENDIF"] if lines else last
@@ -121,16 +123,20 @@ class StepWriter:
 
         def leaf(rule: Rule) -> list[str]:
             time = self.times.spell(rule.outcomes, rule.weights, f"before_{self.name(step)}")
-            return [f"ADVANCE {factor}{time}{calendar}"] * (time != "0")
+            return [f"ADVANCE {factor * behaviour.is_estimated(rule)}{time}{calendar}"] * (time != "0")
 
-        return self.branching(behaviour.delay, leaf)
+        lines, rows = self.branching(behaviour.delay, leaf), self.process.rows
+        # The log sees a case first when this wait is over, and that is when the model has it arrive.
+        if lines and (rows.ready.isna() & (rows.step == step)).any():
+            return ['IF (P$last != "start")', *indented(lines), "ENDIF"]
+        return lines
 
     def _fork(self, branches: Rule) -> list[str]:
         def leaf(rule: Rule) -> list[str]:
             firsts = choice(rule.outcomes, rule.weights, lambda steps: array(map(self._step_text, steps)))
-            return [f"CALL side_by_side,{firsts}"]
+            return [f"ASSIGN first,{firsts}"]
 
-        return self.branching(branches, leaf)
+        return [*self.branching(branches, leaf), "CALL side_by_side"]
 
     def _together(self, task: int) -> list[int]:
         tasks = [task, *(other for other, lead in self.process.tasks.leads.items() if lead == task)]
