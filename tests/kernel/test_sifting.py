@@ -82,6 +82,8 @@ LOOKUPS = [
     "HAS(X$flags,P$k) AND P$lo < 1",
     'X$("own_P$k") > P$lo',
     "R$(store,LEVEL,P$word) > P$lo",
+    "ABS(X$a / 2 - P$lo) < 0.2 AND X$flags[P$k] < 3",
+    "IF(P$k > 6,X$a / (P$k - 6),P$k * X$step) > 11",
     "f(P$k) + P$lo < X$a - 8",
     "P$(k,MIN(ID$,1 + ID$ % 5)) == P$k + 1",
     "P$k * X$a % 13 == 1 AND P$word < X$word",

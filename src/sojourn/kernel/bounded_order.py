@@ -14,8 +14,8 @@ from sojourn.kernel.boxes import Box, with_leaf, without_leaf
 from sojourn.kernel.entity import Entity
 from sojourn.kernel.expressions.reads import OWN, SAVEVALUES, reads_only
 from sojourn.kernel.expressions.structures import MakeArray
-from sojourn.kernel.order_bounds import COMMON_NUMBER, OWN_NUMBER, Range, operation_of
 from sojourn.kernel.order_kinds import ByKind, Kinds, by_kind, is_common
+from sojourn.kernel.ranges import COMMON_NUMBER, OWN_NUMBER, Range, operation_of
 from sojourn.kernel.sifting.values import value_or_none
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.values import as_numbers

@@ -372,6 +372,13 @@ class WaitQueue:
         at = i64(stream.draw() * float(len(requests) + 1))
         return requests[at] if at < len(requests) else None
 
+    def any_of_many(self) -> Request | None:
+        """Under a random order, draws one of a long line. Of a shorter one, it returns None."""
+        requests = self._random_access().requests
+        stream = self.stream
+        assert stream is not None
+        return requests[i64(stream.draw() * float(len(requests)))] if float(len(requests)) > LONG else None
+
     def requests(self) -> list[Request]:
         """All that wait here: the victims, and then the line in its order."""
         return self.victims + self.line() if len(self.victims) > 0 else self.line()

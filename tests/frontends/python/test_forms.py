@@ -71,6 +71,10 @@ async def on_the_clock(env, shop, ticket):
     await env.wait_until(lambda: env.now - came >= ticket - came + 0.25 or shop.called < 0)
 
 
+async def on_a_distance(env, shop, ticket):
+    await env.wait_until(lambda: abs(shop.called - ticket) < 0.5)
+
+
 async def on_a_stock(env, shop, ticket):
     item = f"i{ticket % 3}"
     await env.wait_until(lambda: shop.store.level(item) >= ticket)
@@ -139,6 +143,7 @@ INDEXED = [
     on_a_method,
     on_a_parameter,
     on_the_clock,
+    on_a_distance,
     on_a_stock,
     on_a_call_beside_many,
     for_a_letter,

@@ -327,7 +327,6 @@ MODELS = {
     "priorities changed by another": queue("OVERTAKE:1", extra=_RERANK),
     "overtake": overtaking("ORDER:PRIORITY"),
     "overtake, latest first": overtaking("ORDER:LIFO"),
-    "overtake at random": overtaking("ORDER:RANDOM"),
     "overtake by order": overtaking("ORDER:(P$due)"),
     "overtake by the clock": overtaking("ORDER:(P$due - AC1$)"),
     "overtake at a facility": overtaking("ORDER:FIFO", "FACILITY", "SEIZE", "RELEASE"),
@@ -367,6 +366,20 @@ MODELS = {
     "condition on a desk": condition("X$tickets[P$desk] >= P$ticket", "SAVEVALUE tickets[X$calls % 3],X$calls"),
     "condition on a stock": condition("R$(store,LEVEL,P$desk) >= P$ticket", "STOCKIN store,X$calls % 3,3"),
     "condition on a function": condition("twice(P$ticket) <= 2 * X$calls", ""),
+    "condition on a ratio": condition("X$calls / P$ticket >= 1", ""),
+    "condition on a distance": condition("ABS(X$calls - P$ticket) < 0.5", ""),
+    "received by a distance": called(
+        "CHANNEL {NAME:post}", "RECEIVE post,item {WHERE:((ITEM$ - P$ticket) ^ 2 < 1)}", "SEND post,X$calls"
+    ),
+    "received by the clock": called(
+        "CHANNEL {NAME:post, ORDER:(P$ticket - AC1$)}", "RECEIVE post,item", "SEND post,X$calls"
+    ),
+    "woken in pairs": called("RESTROOM {NAME:lobby, ORDER:(P$ticket - AC1$)}", "REST lobby", "WAKE lobby,2"),
+    "preempters of any amount": called(
+        "STORAGE {NAME:tank, CAPACITY:10}",
+        "ENTER tank,UNIFORM(1,3) {PREEMPT:1, PRIORITY:RANDINT(1,3)}\n    ADVANCE 3\n    LEAVE tank",
+        "",
+    ),
     "woken by a flag": called(
         "RESTROOM {NAME:lobby}", "REST lobby", _FLAG[0] + "\n  WAKE lobby {WHERE:(X$ready[P$job] < 0)}", _FLAG[1]
     ),
@@ -413,11 +426,14 @@ MODELS = {
     "joint and overtaken": joint("OVERTAKE:1, ORDER:(P$due)") + "GENERATE 1\n  USE operator,0.7\nENDGENERATE",
 }
 
-# Large pools draw fewer random numbers than small ones, so these differ from a scan.
+# Large pools and queues draw other random numbers than small ones, so these differ from a scan.
 DRAWN = {
     "pool RANDOM": pool("RANDOM"),
     "pool RANDOM, joint": pool("RANDOM", "USE [desks,clerks],EXPONENTIAL(X$n / 2)"),
     "pool RANDOM, preempted": pool("RANDOM", extra=_FILL + urgent("desks")),
+    "overtake at random": overtaking("ORDER:RANDOM"),
+    "overtake at random, all fit": queue("ORDER:RANDOM, OVERTAKE:1"),
+    "received at random": called("CHANNEL {NAME:post, ORDER:RANDOM}", "RECEIVE post,item", "SEND post,1"),
     "fleet RANDOM": fleet("RULE:RANDOM"),
 }
 

@@ -11,7 +11,7 @@ from sojourn.kernel.expressions.reads import ASKER, ITEM, OWN, UNKNOWN
 from sojourn.kernel.following import Followed
 from sojourn.kernel.ordering import in_rank_order
 from sojourn.kernel.queueing import RANDOM, Request
-from sojourn.kernel.sifting.bounds import Entry, gather, inserted, place, removed
+from sojourn.kernel.sifting.bounds import Entry, Limits, gather, inserted, place, removed
 from sojourn.kernel.sifting.sieve import ALL, Sieve, Walk
 from sojourn.kernel.sifting.sifted import Mirror, Turns
 from sojourn.kernel.simulation import Simulation
@@ -194,7 +194,7 @@ class Matcher(Mirror):
         queue = self.channel.queue
         most = 1 if self.by_key or queue.order < RANDOM else ALL
         fitting: list[Entry] = []
-        gather(self.plain, [self.channel.level.value], most, fitting)
+        gather(self.plain, Limits([self.channel.level.value], [], []), most, fitting)
         for group in self.groups.values():
             if group.in_doubt or not self.channel.is_steady(group.where):
                 group.in_doubt = self._try_paired(sim, group, most, fitting)

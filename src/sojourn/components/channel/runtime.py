@@ -16,6 +16,7 @@ from sojourn.kernel.entity import Entity
 from sojourn.kernel.following import Followed
 from sojourn.kernel.limits import UNLIMITED
 from sojourn.kernel.linked import linked
+from sojourn.kernel.overtaking import guess
 from sojourn.kernel.queue_groups import copy_order
 from sojourn.kernel.queueing import Request
 from sojourn.kernel.resource import Hooks, Resource
@@ -246,7 +247,12 @@ class Channel(Sifted):
             return None
         matcher = self._consider_matcher(sim)
         if matcher is not None:
-            return matcher.next_served(sim)
+            tried: i64 = 0
+            guessed = None if matcher.by_key else guess(sim, self.queue, math.inf, tried)
+            while guessed is not None and not self.can_serve(sim, guessed):
+                tried += 1
+                guessed = guess(sim, self.queue, math.inf, tried)
+            return guessed or matcher.next_served(sim)
         before = sim.charged
         request = super().next_served(sim)
         self.effort.add(sim.charged - before)

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from sojourn.components.riding.runtime import RIDE_FIGURES, Rides, passengers_of
 from sojourn.kernel.block import Expression
 from sojourn.kernel.entity import Entity
+from sojourn.kernel.expressions.reads import CLOCK, OWN, SAVEVALUES, reads_only
 from sojourn.kernel.ordering import in_rank_order, rank_of
 from sojourn.kernel.passage import Passage
 from sojourn.kernel.queueing import RANDOM, Request
@@ -31,9 +32,7 @@ class Restroom(Passage):
     def wake(self, sim: Simulation, waker: Entity, most: i64, where: Expression | None, only: Entity | None) -> i64:
         """Wakes up to `most` sleepers in their order, of those that match. Returns how many it woke."""
         woken: i64 = 0
-        # Waking one may change what the ORDER reads, and those who are woken together are ranked together.
-        is_indexed = self.queue.key is None or (self.queue.key_is_own and self.queue.key_inputs is None)
-        if where is None and only is None and (is_indexed or (most == 1 and not self.queue.is_short())):
+        if where is None and only is None and self._wakes_one_by_one(most):
             while woken < most:
                 request = self.queue.first(sim)
                 if request is None:
@@ -48,6 +47,15 @@ class Restroom(Passage):
                     woken += 1
         self.announce(sim)
         return woken
+
+    def _wakes_one_by_one(self, most: i64) -> bool:
+        """Whether it is quicker to find the first again and again than to rank all, and comes to the same."""
+        queue = self.queue
+        if queue.key is None or (queue.key_is_own and queue.key_inputs is None):
+            return True
+        if queue.length.value < 16.0 * float(most):
+            return False
+        return most == 1 or reads_only(queue.key, OWN | SAVEVALUES | CLOCK)
 
     def count_rides(self) -> Rides:
         """Returns the statistics of those picked up here, which are reported from the first call on."""

@@ -169,6 +169,15 @@ def _has_many_preempters(lender: Seizable) -> bool:
     return len(lender.queue.preempters) > _FEW and not lender.is_shared
 
 
+def _no_preempter_fits(lender: Seizable) -> bool:
+    """Whether the best preempter leads the queue, and so holds the others up; or else all want more than is free."""
+    queue = lender.queue
+    first = queue.preempters[0]
+    if first is queue.head and queue.order == BY_PRIORITY and not lender.overtake and first.entity.selection() is None:
+        return True
+    return queue.least_to_preempt() > lender.largest_fit()
+
+
 def _offer(sim: Simulation, lender: Seizable) -> _Offer | None:
     queue = lender.queue
     offer = None if queue.head is None or lender.exhausted() else _grant(sim, lender)
@@ -190,7 +199,7 @@ def _grant(sim: Simulation, lender: Seizable) -> _Offer | None:
         if first is not None and selection is not None:
             for other in selection.beside(first):
                 offer = offer or _granting(sim, other)
-    if _has_many_preempters(lender) and offer is None and queue.least_to_preempt() > lender.largest_fit():
+    if _has_many_preempters(lender) and offer is None and _no_preempter_fits(lender):
         return None
     for request in queue.preempters:
         if offer is not None and request.priority <= offer.request.priority:
@@ -276,7 +285,10 @@ def _lacks_nothing_else(victim: Entity) -> bool:
 def _eviction(sim: Simulation, lender: Seizable) -> _Offer | None:
     # An amount that one cannot make room for, no later one can.
     hopeless: dict[float, None] = {}
+    holders = lender.holders_index(sim).tree.root if _has_many_preempters(lender) else None
     for request in lender.queue.preempters:
+        if holders is not None and request.priority <= holders.least:
+            break
         entity = request.entity
         if isinstance(request, Reclaim) and not _lacks_nothing_else(entity):
             continue

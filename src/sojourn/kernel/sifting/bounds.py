@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
+
+from sojourn.kernel.ranges import Range
 
 
 @final
@@ -116,21 +118,34 @@ def _joined(left: Entry | None, right: Entry | None) -> Entry | None:
     return right.sum_up()
 
 
-def _within(numbers: list[float], limits: list[float]) -> bool:
-    at: i64 = 0
-    while at < len(limits) and numbers[at] <= limits[at]:
-        at += 1
-    return at == len(limits)
+@final
+class Limits:
+    """The `highest` that an entry's first numbers may be, and some `ranges` that must not be false.
+
+    Each of the entry's numbers in those follows the first numbers, as it is and negated.
+    """
+
+    def __init__(self, highest: list[float], ranges: list[Range], common: list[float]) -> None:
+        self.highest: Final = highest
+        self.ranges: Final = ranges
+        self.common: Final = common
+
+    def admit(self, least: list[float]) -> bool:
+        """Returns whether an entry whose numbers are at least these may be within the limits."""
+        count = len(self.highest)
+        for at in range(count):
+            if least[at] > self.highest[at]:
+                return False
+        if len(self.ranges) == 0:
+            return True
+        lows = [least[at] for at in range(count, len(least), 2)]
+        highs = [-least[at + 1] for at in range(count, len(least), 2)]
+        return all(one.work_out(lows, highs, self.common).high > 0.0 for one in self.ranges)
 
 
-def may_hold(root: Entry | None, limits: list[float]) -> bool:
-    """Returns whether a tree may have an entry within the limits."""
-    return root is not None and _within(root.least, limits)
-
-
-def gather(root: Entry | None, limits: list[float], most: i64, found: list[Entry]) -> None:
+def gather(root: Entry | None, limits: Limits, most: i64, found: list[Entry]) -> None:
     """Adds the entries within the limits to `found`, which is in turn, lists no member twice and keeps `most`."""
-    if root is None or not _within(root.least, limits):
+    if root is None or not limits.admit(root.least):
         return
     if len(found) == most and not found[-1].is_after(root.first_rank, root.first_tie):
         return
@@ -140,7 +155,7 @@ def gather(root: Entry | None, limits: list[float], most: i64, found: list[Entry
         sooner = root.right
         later = root.left
     gather(sooner, limits, most, found)
-    if _within(root.numbers, limits):
+    if limits.admit(root.numbers):
         place(root, most, found)
     gather(later, limits, most, found)
 

@@ -13,6 +13,7 @@ from sojourn.kernel.expressions.arithmetic import Add, Subtract
 from sojourn.kernel.expressions.basic import Constant
 from sojourn.kernel.expressions.logic import RELATIONS, Chain, Compare, Junction, Not
 from sojourn.kernel.expressions.reads import SAVEVALUES, UNKNOWN, own_parts, reads, reads_only, savevalues_read
+from sojourn.kernel.ranges import COMMON_NUMBER, OWN_NUMBER, Range, operation_of
 from sojourn.kernel.sifting.watching import can_be_watched
 
 # A test with more alternatives than this is not split into them.
@@ -54,6 +55,10 @@ class Clause:
         self.inner_keys: list[Expression] = []
         self.outer_keys: list[Expression] = []
         self.bounds: list[Bound] = []
+        # Comparisons such as `ABS(X$at - P$floor) < 2`, with the member's numbers in them and the outer ones.
+        self.ranges: list[Range] = []
+        self.inner_numbers: list[Expression] = []
+        self.outer_numbers: list[Expression] = []
         # Members for whom these are equal form a group. One of them stands for all in the `group_tests`, and in the
         # outer keys and terms.
         self.grouped_by: list[Expression] = []
@@ -64,7 +69,7 @@ class Clause:
 
     def outer_sides(self) -> list[Expression]:
         """Returns all that the members' values are compared with."""
-        return self.outer_keys + [term.expression for bound in self.bounds for term in bound.outer]
+        return self.outer_keys + self.outer_numbers + [term.expression for bound in self.bounds for term in bound.outer]
 
 
 @final
@@ -76,8 +81,8 @@ class Plan:
         inner: The flags of `reads` that stand for the member.
         outer: Those that may be read besides. Parts that read more are left out, unless time can only make them fail.
         in_groups: What is done with a part that mixes the member's values with others, as `X$ready[P$job]` does.
-            It is evaluated once for each group of members with the same values. Otherwise it is left out, unless the
-            others are savevalues, which are then taken to stay as they are.
+            It is bounded if it is arithmetic, or else evaluated once for each group of members with the same values.
+            Otherwise it is left out, unless the others are savevalues, which are then taken to stay as they are.
     """
 
     def __init__(self, test: Expression | None, inner: i64, outer: i64, in_groups: bool) -> None:
@@ -98,9 +103,9 @@ class Plan:
             clause.sides_can_be_watched = all(can_be_watched(one, inner) for one in clause.outer_sides())
             self.clauses.append(clause)
 
-    def has_groups(self) -> bool:
-        """Returns whether it puts the members in groups."""
-        return any(len(clause.grouped_by) > 0 for clause in self.clauses)
+    def uses_mixed_parts(self) -> bool:
+        """Returns whether it puts the members in groups, or bounds a comparison."""
+        return any(len(clause.grouped_by) + len(clause.ranges) > 0 for clause in self.clauses)
 
     def _is_inner(self, expression: Expression) -> bool:
         return reads_only(expression, self.inner if self.in_groups else self.inner | (self.outer & SAVEVALUES))
@@ -117,12 +122,34 @@ class Plan:
             clause.gates.append(part)
         elif reads_only(part, self.inner):
             clause.filters.append(part)
+        elif self.in_groups and isinstance(part, Compare) and not self._is_sum(part) and self._can_bound(part):
+            clause.ranges.append(self._range(clause, part))
         elif isinstance(part, Compare) and self._add_comparison(clause, part):
             return
         elif self._is_inner(part):
             clause.filters.append(self._noted(part))
         elif self._is_of_group(part):
             clause.group_tests.append(part)
+
+    def _is_sum(self, part: Compare) -> bool:
+        terms = self._terms(part.left, 1.0) + self._terms(part.right, 1.0)
+        return all(self._is_outer(term.expression) or self._is_inner(term.expression) for term in terms)
+
+    def _can_bound(self, node: Expression) -> bool:
+        if self._is_outer(node) or self._is_inner(node):
+            return True
+        operation, operands = operation_of(node)
+        return operation != COMMON_NUMBER and all(self._can_bound(operand) for operand in operands)
+
+    def _range(self, clause: Clause, node: Expression) -> Range:
+        if self._is_outer(node):
+            clause.outer_numbers.append(node)
+            return Range(COMMON_NUMBER, [], len(clause.outer_numbers) - 1)
+        if self._is_inner(node):
+            clause.inner_numbers.append(node)
+            return Range(OWN_NUMBER, [], len(clause.inner_numbers) - 1)
+        operation, operands = operation_of(node)
+        return Range(operation, [self._range(clause, operand) for operand in operands], 0)
 
     def _noted(self, expression: Expression) -> Expression:
         self.savevalues += savevalues_read(expression)

@@ -11,7 +11,7 @@ from sojourn.kernel.block import Expression
 from sojourn.kernel.component import Subject, Variable
 from sojourn.kernel.entity import Entity
 from sojourn.kernel.expressions.reads import ASKER, ITEM, OWN
-from sojourn.kernel.sifting.bounds import Entry, gather, inserted, may_hold, removed
+from sojourn.kernel.sifting.bounds import Entry, Limits, gather, inserted, removed
 from sojourn.kernel.sifting.plan import Bound, Clause, Plan, Term
 from sojourn.kernel.sifting.values import key_of_values, name_of_values, value_or_none
 from sojourn.kernel.sifting.watching import watch
@@ -30,13 +30,16 @@ _GROUP: Final = 2
 _SLACK: Final = 1e-13
 
 
+def _number(expression: Expression, sim: Simulation, entity: Entity) -> float:
+    value = value_or_none(expression, sim, entity)
+    return value if isinstance(value, float) else math.nan
+
+
 def _sum(terms: list[Term], slack: float, sim: Simulation, entity: Entity) -> float:
     """The sum of some terms, each moved by a share of itself; NaN if one is no number."""
     total = 0.0
     for term in terms:
-        value = value_or_none(term.expression, sim, entity)
-        if not isinstance(value, float):
-            return math.nan
+        value = _number(term.expression, sim, entity)
         total += term.sign * value + slack * math.fabs(value)
     return total if total - total == 0.0 else math.nan
 
@@ -119,7 +122,8 @@ class _Group(Sleeper):
         clause = self.index.clause
         if self.name is not None and _fails(clause.group_tests, sim, entity):
             return not (clause.tests_can_be_watched and self._sleep(sim, entity, clause.group_tests))
-        limits = [math.inf if self.name is None else _limit(bound, sim, entity) for bound in clause.bounds]
+        highest = [math.inf if self.name is None else _limit(bound, sim, entity) for bound in clause.bounds]
+        limits = Limits(highest, clause.ranges, [_number(one, sim, entity) for one in clause.outer_numbers])
         key = None if self.name is None else key_of_values(clause.outer_keys, sim, entity)
         if key is None:
             for tree in self.trees.values():
@@ -128,7 +132,9 @@ class _Group(Sleeper):
         root = self.trees.get(key)
         gather(root, limits, most, found)
         gather(self.trees.get(None), limits, most, found)
-        if self.anyone is None or not clause.sides_can_be_watched or None in self.trees or may_hold(root, limits):
+        if self.anyone is None or not clause.sides_can_be_watched or None in self.trees:
+            return True
+        if root is not None and limits.admit(root.least):
             return True
         return not self._sleep(sim, entity, clause.outer_sides())
 
@@ -157,6 +163,9 @@ class _Index:
         for bound in clause.bounds:
             number = _sum(bound.inner, 0.0 if bound.exact else -_SLACK, sim, entity) if known else math.nan
             numbers.append(number if number == number else -math.inf)
+        for one in clause.inner_numbers:
+            number = _number(one, sim, entity) if known else math.nan
+            numbers += [number, -number] if number == number else [-math.inf, -math.inf]
         entry = Entry(member, rank, tie, numbers)
         entry.key = key_of_values(clause.inner_keys, sim, entity) if known else None
         entry.group = name_of_values(clause.grouped_by, sim, entity) if known else None
@@ -197,7 +206,7 @@ class Sieve:
     def __init__(self, test: Expression | None, inner: i64, outer: i64, listener: Subject | None) -> None:
         self._plan = Plan(test, inner, outer, False)
         self._other = Plan(test, inner, outer, True)
-        self._can_change: Final = self._other.has_groups()
+        self._can_change: Final = self._other.uses_mixed_parts()
         self._listener: Final = listener
         self._indexes = [_Index(clause) for clause in self._plan.clauses]
         self._inputs = Inputs(self._plan.savevalues)

@@ -10,7 +10,7 @@ from mypy_extensions import i64
 
 from sojourn.frontends.classic.runtime.transaction import Transaction
 from sojourn.kernel.expressions.logic import RELATIONS
-from sojourn.kernel.sifting.bounds import Entry, gather, inserted, removed
+from sojourn.kernel.sifting.bounds import Entry, Limits, gather, inserted, removed
 
 _LESS: Final = RELATIONS["<"]
 _EQUAL: Final = RELATIONS["=="]
@@ -57,7 +57,7 @@ class ChainIndex:
         """Returns the position of the first that may match, or the chain's length."""
         limits = [_limit(relation, _GREATER, reference), _limit(relation, _LESS, -reference)]
         found: list[Entry] = []
-        gather(self.root, limits, 1, found)
+        gather(self.root, Limits(limits, [], []), 1, found)
         return bisect_left(self.ranks, found[0].rank) if len(found) > 0 else len(self.ranks)
 
 

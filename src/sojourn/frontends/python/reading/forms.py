@@ -199,10 +199,10 @@ class _Shape:
             return self._leaf(node, as_number)
         if isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
             return _OPERATORS[type(node.op)](self._number(node.left), self._number(node.right))
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow) and getattr(node.right, "value", 0) == 2:
+            return arithmetic.Power(self._number(node.left), Constant(2.0))
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
             return arithmetic.Subtract(Constant(0.0), self._number(node.operand))
-        if self.role != RANKING:
-            return self._leaf(node, as_number)
         if isinstance(node, ast.Compare) and len(node.ops) == 1 and _RELATIONS.get(type(node.ops[0]), "==") != "==":
             return self._comparison(node.ops[0], node.left, node.comparators[0])
         if isinstance(node, ast.IfExp):
@@ -213,7 +213,7 @@ class _Shape:
                 return arithmetic.Extreme([self._number(one) for one in node.args], name == "max")
             if name in ("abs", "exp"):
                 return arithmetic.Unary(name, self._number(node.args[0]))
-            if isinstance(node.func, ast.Attribute) and self._reads(node.args[0]) == OWN:
+            if self.role == RANKING and isinstance(node.func, ast.Attribute):
                 # A part's method of the process may have an expression of the engine's.
                 made = getattr(self._value(node.func.value), f"_{node.func.attr}_expression", None)
                 if made is not None and self._value(node.args[0]) is ARGUMENT:

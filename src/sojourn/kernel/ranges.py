@@ -1,4 +1,4 @@
-"""The least and the greatest value that an ORDER can have for waiters whose own numbers lie within some ranges.
+"""The least and the greatest value that an expression can have for waiters whose own numbers lie within some ranges.
 
 Rounding never turns the order of two results round, so the bounds are worked out as the values are, and are exact.
 """
@@ -65,7 +65,7 @@ def operation_of(node: Expression) -> tuple[int, list[Expression]]:
 
 @final
 class Range:
-    """One part of an ORDER. After `work_out`, its value is from `low` to `high`.
+    """One part of an expression. After `work_out`, its value is from `low` to `high`.
 
     A number has no operands, and is at `place` in the list of those of its kind.
     """
