@@ -10,7 +10,7 @@ from pathlib import Path
 STAMP = "compiled.stamp"
 FOLDERS = ("kernel", "distributions", "components", "frontends/python/driver", "frontends/classic/runtime")
 # A study of short runs spends much of its time in these too.
-FILES: tuple[str, ...] = ("results/collect.py", "results/flattening.py")
+FILES: tuple[str, ...] = ("results/collect.py", "results/flattening.py", "results/replication.py")
 # And a fork in these, which go over every entity.
 FILES += ("declare/state/unpacking.py", "declare/forecast/redrawing.py", "snapshots/forecast/entities.py")
 # A component's modules that only declare it. The others are what a run executes.

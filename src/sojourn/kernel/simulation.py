@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from sojourn.errors import Span
     from sojourn.kernel.blocks.cases import Cases
     from sojourn.kernel.frames import Frame
+    from sojourn.kernel.outputs import Output
     from sojourn.kernel.procedure import Procedure
     from sojourn.kernel.records.recorder import Recorder
     from sojourn.kernel.resource import Resource
@@ -91,6 +92,7 @@ class Simulation:
         self.variables: dict[str, Variable] = {}
         self.components: dict[str, Component] = {}
         self.procedures: dict[str, Procedure] = {}
+        self.outputs: list[Output] = []
         self.slots: dict[str, int] = {}
         self.parameter_names: list[str] = []
         self.entity_slot: i64 = -1
@@ -110,6 +112,8 @@ class Simulation:
         self.states_wanted = False
         self.capacities_vary = False
         self.measured_from: Saved[float] = 0.0
+        # In a study: the section, name and length of each queue at the end of the warm-up.
+        self.first_queues: Transient[list[tuple[str, str, object]]] = []
         self.log: Saved[deque[tuple[float, str]]] = deque(maxlen=limits.LOG_LINES)
         self.lines_logged: Saved[i64] = 0
         self.printer: Callable[[float, str], None] | None = None
@@ -202,6 +206,12 @@ class Simulation:
             component.reset(self)
         if self.watcher is not None:
             self.watcher.statistics_reset(self)
+
+    def begin_measuring(self) -> None:
+        """Resets the statistics, and lets what follows one hear that it is 0 again."""
+        self.reset_statistics()
+        for component in list(self.components.values()):
+            component.announce(self)
 
     def blank(self) -> float:
         """Returns what a model reads for a figure that has no value, such as the mean of nothing."""

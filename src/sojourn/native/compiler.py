@@ -21,15 +21,15 @@ from sojourn.kernel.streams import Stream, Streams
 from sojourn.kernel.values import Container
 from sojourn.native import foresight, machine, variates
 from sojourn.native.artefact import Artefact, Program
-from sojourn.native.evaluate import statements
+from sojourn.native.evaluate import calls, statements
 from sojourn.native.evaluate.evaluation import Instance, Unit
 from sojourn.native.known import Hints
 from sojourn.native.library import entries
 from sojourn.native.linking import link
 from sojourn.native.profiling import with_counters, with_weights
-from sojourn.native.source import function_of
 from sojourn.native.state import Mismatch, NativeState, Trap
 from sojourn.native.world import World
+from sojourn.results.replication import QUESTIONS
 
 _MOST_BLOCKS = 150
 _PROVEN_OF_QUEUE = ("insert", "take_known", "next_time", "_vacate", "_fill_vacancy", "_replay")
@@ -53,6 +53,7 @@ def _hints(sim: Simulation) -> Hints:
         interpreters=("Tape.run",),
         proven=("_fill_exponential", *(f"EventQueue.{name}" for name in _PROVEN_OF_QUEUE)),
         is_cold=lambda step: id(step) in cold,
+        questions=QUESTIONS,
         stand_ins={streams._next_batch: variates.next_batch, events._foresee: foresight.foresee},
     )
 
@@ -90,9 +91,10 @@ def _evaluate(world: World, from_start: bool) -> tuple[Unit, dict[str, Instance]
     unit = Unit(world, statements.follow)
     ways_in = {}
     for entry in [entries.start] * from_start + [entries.advance, entries.collect]:
-        function = function_of(entry)
-        assert function is not None
+        function = calls.source_of(entry)
         ways_in[function.name] = unit.add(function, [world.root for _ in function.parameters])
+    for question in world.hints.questions if from_start else ():
+        ways_in[question.__name__] = unit.add(calls.source_of(entries.answer), [world.root, world.thing(question)])
     # The evaluator's calls are as deep as the source's calls and blocks together.
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _RECURSION))

@@ -32,6 +32,7 @@ class Hints:
         interpreters: The names of functions that go through a vec of instructions. Their loops are written out.
         proven: The names of functions that make sure of their own indexes, and give `min` no NaN and no two zeros.
         is_cold: Says of a step that it is not worth code of its own.
+        questions: Functions of the root that code which starts a run can also be asked to call, between slices.
         stand_ins: For some functions, another that gives the same and is to be translated instead.
     """
 
@@ -45,6 +46,7 @@ class Hints:
     interpreters: tuple[str, ...] = ()
     proven: tuple[str, ...] = ()
     is_cold: Callable[[Any], bool] = lambda step: False
+    questions: tuple[Callable[[Any], Any], ...] = ()
     stand_ins: Mapping[Any, Any] = field(default_factory=dict)
 
     def changes(self, annotation: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -58,9 +58,11 @@ class Loaded:
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
-        self.advance: Callable[[int], int] = _ENTRY(self._engine.get_function_address("advance"))
-        self.start: Callable[[int], int] = _ENTRY(self._engine.get_function_address("start"))
-        self.collect: Callable[[int], int] = _ENTRY(self._engine.get_function_address("collect"))
+        self.entry = cache(self._entry)
+        self.advance, self.start, self.collect = map(self.entry, ("advance", "start", "collect"))
+
+    def _entry(self, name: str) -> Callable[[int], int]:
+        return _ENTRY(self._engine.get_function_address(name))
 
     def numbers(self, name: str, count: int) -> list[int]:
         """Returns a global array of integers."""

@@ -79,6 +79,11 @@ class NativeState:
         self._do(partial(self._slice, steps, float(until)))
         return self._arena.words[memory.MAILBOX] == memory.TRUE_WORD
 
+    def ask(self, question: str) -> Any:
+        """Returns the plain value that one of the hints' `questions` gives. It fails as a slice does."""
+        self._do(partial(self._enter, self._code.entry(question)))
+        return Outward(self._inward).fresh(self._arena.words[memory.MAILBOX])
+
     def _do(self, action: Callable[[], None]) -> None:
         began = time.perf_counter()
         if self._since > max(_CHECKPOINT_EVERY * self._cost, _CHECKPOINT_SECONDS):

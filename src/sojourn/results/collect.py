@@ -19,17 +19,29 @@ BRIEF_ITEMS: Final = 500
 
 def collect(sim: Simulation, outputs: Mapping[str, object], details: bool) -> dict[str, Any]:
     """Returns the figures of a simulation by section. `details` adds what is bulky, such as histograms and the log."""
+    found = measured(sim, outputs, details)
+    found["blocks"] = [
+        label | counts for label, counts in zip(labels_of_blocks(sim, details), found["blocks"], strict=True)
+    ]
+    if details:
+        found["log"] = [{"time": time, "text": text} for time, text in sim.log]
+        found["log_dropped"] = sim.lines_logged - len(sim.log)
+    return found
+
+
+def measured(sim: Simulation, outputs: Mapping[str, object], details: bool) -> dict[str, Any]:
+    """Returns the part of what `collect` does that machine code can work out: all but the log and blocks' labels."""
     found: dict[str, Any] = {"savevalues": {**_savevalues(sim, details), **outputs}}
     for section in SECTIONS:
         found[section] = {}
     for component in sim.components.values():
         if component.section:
-            figures = component.figures(sim) | component.class_figures(sim)
-            if component.section == "resources":
-                figures = {"kind": component.kind} | figures
-            found.setdefault(component.section, {})[component.name] = (
-                figures | component.details(sim) if details else figures
-            )
+            figures: dict[str, Any] = {"kind": component.kind} if component.section == "resources" else {}
+            figures.update(component.figures(sim))
+            figures.update(component.class_figures(sim))
+            if details:
+                figures.update(component.details(sim))
+            found.setdefault(component.section, {})[component.name] = figures
     for component in sim.components.values():
         component.add_results(sim, found, details)
     current, virtual = census(sim)
@@ -39,13 +51,15 @@ def collect(sim: Simulation, outputs: Mapping[str, object], details: bool) -> di
         "inside": sum(current.values()) - virtual,
         "virtual": virtual,
     }
+    found["blocks"] = [{"entries": block.entries, "current": current.get(block, 0)} for block in sim.blocks]
+    return found
+
+
+def labels_of_blocks(sim: Simulation, details: bool) -> list[dict[str, Any]]:
+    """Returns what each block is called, and where it stands."""
     main = sim.blocks[0].span.source if sim.blocks and sim.blocks[0].span else None
     several_files = details and any(block.span and block.span.source is not main for block in sim.blocks)
-    found["blocks"] = [_block(block, current.get(block, 0), several_files, details) for block in sim.blocks]
-    if details:
-        found["log"] = [{"time": time, "text": text} for time, text in sim.log]
-        found["log_dropped"] = sim.lines_logged - len(sim.log)
-    return found
+    return [_label(block, several_files, details) for block in sim.blocks]
 
 
 def _savevalues(sim: Simulation, details: bool) -> dict[str, object]:
@@ -60,7 +74,7 @@ def _savevalues(sim: Simulation, details: bool) -> dict[str, object]:
     return values
 
 
-def _block(block: Block, current: int, with_file: bool, details: bool) -> dict[str, Any]:
+def _label(block: Block, with_file: bool, details: bool) -> dict[str, Any]:
     span = block.span
     row: dict[str, Any] = {
         "line": None if span is None else span.line,
@@ -71,5 +85,4 @@ def _block(block: Block, current: int, with_file: bool, details: bool) -> dict[s
         row["text"] = " ".join(span.text[:200].split())
         row |= {"file": span.source.name} if with_file else {}
         row |= {"context": block.context} if block.context else {}
-    row["entries"], row["current"] = block.entries, current
     return row

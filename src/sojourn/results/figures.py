@@ -27,7 +27,7 @@ def is_of_a_state(trail: Trail) -> bool:
 def figures_of(result: Result) -> dict[str, float]:
     """Returns each figure of a run under its shortest sure name, such as `desk.mean_wait`. A lacking one is NaN."""
     shape, row = flattened(result.data)
-    values = [float(one) if one is not None and math.isfinite(one) else math.nan for one in row]
+    values = [one if math.isfinite(one) else math.nan for one in row]
     return dict(zip(short_names(*decoded(shape)), values, strict=True))
 
 

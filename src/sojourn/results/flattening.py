@@ -2,75 +2,104 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from typing import Any, Final
+from typing import Any, Final, final
+
+from librt.vecs import append, vec
 
 from sojourn.results.collect import BRIEF_ITEMS
 
 # The keys that lead to a figure in a run's result, such as ("tables", "stay", "mean").
 Trail = tuple[str | int, ...]
 Labels = tuple[tuple[Trail, Any], ...]
+# A result's shape, which most runs of a model share, and its figures. One that has no value is NaN.
+Flat = tuple[list[object], vec[float]]
 
-_NOT_FIGURES: Final = frozenset(
-    ("model", "dialect", "dates", "seed", "replication", "stop", "warmup", "unit", "log", "log_dropped")
-)
-_OPEN: Final = object()
-_CLOSE: Final = object()
-_LABEL: Final = object()
+_NOT_FIGURES: Final = (
+    "model", "dialect", "dates", "seed", "replication", "stop", "warmup", "unit", "log", "log_dropped"
+)  # fmt: skip
+# No key is a negative number.
+_OPEN: Final = -1
+_CLOSE: Final = -2
+_LABEL: Final = -3
 
 
-def flattened(result: dict[str, Any]) -> tuple[list[object], list[Any]]:
-    """Returns a result's shape, which most runs of a model share, and its figures."""
-    shape: list[object] = []
-    row: list[Any] = []
+def flattened(result: dict[str, Any]) -> Flat:
+    """Returns a result's shape and its figures."""
+    flat = _Flattening()
     for key, part in result.items():
         if key == "savevalues":
-            _flatten_savevalues(part, shape, row)
+            flat.add_savevalues(part)
         elif key == "blocks":
-            _flatten_blocks(part, shape, row)
+            flat.add_blocks(part)
         elif key not in _NOT_FIGURES:
-            _flatten(key, part, shape, row)
-    return shape, row
+            flat.add(key, part)
+    return flat.shape, flat.row
 
 
-def _flatten_savevalues(savevalues: dict[str, Any], shape: list[object], row: list[Any]) -> None:
-    shape += (_OPEN, "savevalues")
-    for name, value in savevalues.items():
-        marks, figures = len(shape), len(row)
-        _flatten(name, value, shape, row)
-        if len(row) - figures > BRIEF_ITEMS:
-            del shape[marks:], row[figures:]
-    shape.append(_CLOSE)
-
-
-def _flatten_blocks(blocks: list[dict[str, Any]], shape: list[object], row: list[Any]) -> None:
-    shape += (_OPEN, "blocks")
-    for at, block in enumerate(blocks):
-        shape += (_OPEN, at, _LABEL, "line", block["line"])
-        for key in ("name", "verb", "entries", "current"):
-            _flatten(key, block[key], shape, row)
-        shape.append(_CLOSE)
-    shape.append(_CLOSE)
-
-
-def _flatten(key: object, value: object, shape: list[object], row: list[Any]) -> None:
+@final
+class _Flattening:
     """A number goes in `row`, and its key in `shape`. That also gets each text with its key, and brackets."""
-    kind = type(value)
-    if kind is float or kind is int or value is None or kind is bool:
-        shape.append(key)
-        row.append(value)
-    elif kind is str:
-        shape += (_LABEL, key, value)
-    elif isinstance(value, dict):
-        shape += (_OPEN, key)
-        for inner, part in value.items():
-            _flatten(inner, part, shape, row)
-        shape.append(_CLOSE)
-    elif isinstance(value, list):
-        shape += (_OPEN, key)
-        for at, part in enumerate(value):
-            _flatten(at, part, shape, row)
-        shape.append(_CLOSE)
+
+    def __init__(self) -> None:
+        self.shape: list[object] = []
+        self.row = vec[float]()
+
+    def add(self, key: object, value: object) -> None:
+        if isinstance(value, float):
+            self._number(key, value)
+        elif isinstance(value, str):
+            self._label(key, value)
+        elif isinstance(value, int):
+            self._number(key, float(value))
+        elif value is None:
+            self._number(key, math.nan)
+        elif isinstance(value, dict):
+            self._open(key)
+            for inner, part in value.items():
+                self.add(inner, part)
+            self.shape.append(_CLOSE)
+        elif isinstance(value, list):
+            self._open(key)
+            for at, part in enumerate(value):
+                self.add(at, part)
+            self.shape.append(_CLOSE)
+
+    def add_savevalues(self, savevalues: dict[str, Any]) -> None:
+        self._open("savevalues")
+        for name, value in savevalues.items():
+            marks, figures = len(self.shape), len(self.row)
+            self.add(name, value)
+            if len(self.row) - figures > BRIEF_ITEMS:
+                del self.shape[marks:]
+                self.row = self.row[:figures]
+        self.shape.append(_CLOSE)
+
+    def add_blocks(self, blocks: list[dict[str, Any]]) -> None:
+        self._open("blocks")
+        for at, block in enumerate(blocks):
+            self._open(at)
+            for key, value in block.items():
+                if key == "entries" or key == "current":
+                    self.add(key, value)
+                elif key == "line" or key == "name" or key == "verb":
+                    self._label(key, value)
+            self.shape.append(_CLOSE)
+        self.shape.append(_CLOSE)
+
+    def _number(self, key: object, number: float) -> None:
+        self.shape.append(key)
+        self.row = append(self.row, number)
+
+    def _label(self, key: object, text: object) -> None:
+        self.shape.append(_LABEL)
+        self.shape.append(key)
+        self.shape.append(text)
+
+    def _open(self, key: object) -> None:
+        self.shape.append(_OPEN)
+        self.shape.append(key)
 
 
 def decoded(shape: Sequence[Any]) -> tuple[tuple[Trail, ...], Labels]:
@@ -80,11 +109,11 @@ def decoded(shape: Sequence[Any]) -> tuple[tuple[Trail, ...], Labels]:
     within: list[Any] = []
     marks = iter(shape)
     for mark in marks:
-        if mark is _OPEN:
+        if mark == _OPEN:
             within.append(next(marks))
-        elif mark is _CLOSE:
+        elif mark == _CLOSE:
             within.pop()
-        elif mark is _LABEL:
+        elif mark == _LABEL:
             labels.append(((*within, next(marks)), next(marks)))
         else:
             trails.append((*within, mark))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import time
 
 from sojourn.errors import Fault
@@ -13,7 +12,7 @@ from sojourn.kernel.entity import Entity
 from sojourn.kernel.expressions.access import Identity
 from sojourn.kernel.expressions.basic import ReadParameter
 from sojourn.kernel.lending.capacity import Capacity
-from sojourn.kernel.lending.deadlock import deadlocked, describe_waiters, time_formed
+from sojourn.kernel.lending.deadlock import describe_waiters, stranded, time_formed
 from sojourn.kernel.lending.dependence import is_blocked
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.values import number_text
@@ -73,7 +72,7 @@ class DeadlockWatch:
 
     def at_the_end(self) -> None:
         """Raises Deadlock if there is one, even one that the model might have broken later."""
-        if self.arbiter.remedy(self.sim) is None and (stuck := deadlocked(self.sim, math.inf)):
+        if stuck := self.arbiter.lasting_deadlock(self.sim):
             raise Deadlock(self.sim, stuck)
 
     def _found(self, stuck: list[Entity]) -> None:
@@ -119,7 +118,7 @@ def _wait_of(entity: Entity) -> tuple[Entity, int, list[int]]:
 
 def left_waiting(sim: Simulation) -> list[str]:
     """A line for each of the first few visible entities that nothing will ever free, saying what each waits for."""
-    return describe_waiters([entity for entity in sim.population.alive() if is_blocked(entity) and not entity.virtual])
+    return describe_waiters(stranded(sim))
 
 
 def nothing_moves(sim: Simulation) -> Fault:

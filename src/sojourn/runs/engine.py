@@ -8,12 +8,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sojourn.native.takeover.account import SHARE_OF_CROSSING_OUT, clock, crossing_guess
 from sojourn.runs.engines import Engines
 
 if TYPE_CHECKING:
+    from sojourn.kernel.simulation import Simulation
     from sojourn.native.takeover.driving import Outlook, Takeover
     from sojourn.runs.run import Run
 
@@ -23,14 +24,18 @@ _FIRST_SECONDS = 0.01
 # A run is not trusted to last for more than this many times what it has.
 _TRUSTED = 20
 
+_Answer = TypeVar("_Answer")
+
 
 class Engine:
-    """Moves one run. Its state may be `away`, in native memory, but only from one slice of `complete` to the next."""
+    """Moves one run. Its state may be `away`, in native memory, but only within `complete` or `replicate`."""
 
     def __init__(self, engines: Engines | None = None) -> None:
         if engines is not None:
             self.engines = engines
         self.away = False
+        # Whether a run that has started in native memory stays there to its end, since only its figures are wanted.
+        self.holds = False
         self._may_stay = False
         self._takeover: Takeover | None = None
         # The time and the steps of the ordinary engine's slices, until there is a takeover to count them.
@@ -49,14 +54,15 @@ class Engine:
 
     def __exit__(self, *_: object) -> None:
         self._may_stay = False
-        self.come_home()
+        if self._takeover is not None and not self._takeover.is_held:
+            self.come_home()
 
     def start(self, run: Run) -> None:
         """Starts the simulation: in native memory, if it is one that a study rewinds and machine code pays."""
         alike = self.engines.alike
         if alike.rewinder is not None and run.sim.recorder is None and self._may_stay and self._is_worth_a_thought(run):
             self._takeover = takeover = self._begin_takeover(run)
-            alike.image = takeover.start(alike.image, self._outlook(run, run.warmup or math.inf, takeover))
+            alike.image = takeover.start(alike.image, self._outlook(run, math.inf, takeover), self.holds)
             self.away = takeover.state is not None
         if not self.away:
             run.sim.start()
@@ -126,6 +132,29 @@ class Engine:
             return max(seconds, self.engines.seconds_a_run - seconds)
         # A STOP, or arrivals that run out, can end it far sooner than its limit.
         return min(left, max(seconds, self.engines.seconds_a_run) * _TRUSTED)
+
+    def ask(self, question: Callable[[Simulation], _Answer], sim: Simulation) -> _Answer:
+        """Calls one of the questions of a replication, wherever the state is now."""
+        answer: Any = self.ask_away(question)
+        return answer if self.away else question(sim)
+
+    def ask_away(self, question: Callable[[Simulation], _Answer]) -> _Answer | None:
+        """Has machine code answer. If it cannot, the answer is None, and the state is at home."""
+        if self._takeover is None or not self.away:
+            return None
+        answer: _Answer | None = self._takeover.ask(question)
+        self.away = self._takeover.state is not None
+        return answer
+
+    def set_clock(self, sim: Simulation, time: float) -> None:
+        """Moves the clock on, wherever the state is now."""
+        self.reach()[1](sim.events, "now", time)
+
+    def let_go(self) -> None:
+        """Gives up a state that was held in native memory, without bringing it back."""
+        if self._takeover is not None:
+            self._takeover.let_go()
+        self.holds = self.away = False
 
     def reach(self) -> tuple[Callable[..., Any], Callable[..., None]]:
         """Returns what reads and what sets a field of the simulation's objects, wherever the state is now."""

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from sojourn.errors import ModelError
 from sojourn.native.takeover.account import Account
+from sojourn.results.collect import labels_of_blocks
+from sojourn.results.flattening import flattened
 
 if TYPE_CHECKING:
     from sojourn.native.state import NativeState
@@ -46,6 +48,8 @@ class Alike:
         self.rewinder: Rewinder | None = None
         # The simulation's unstarted state in native memory, once it has crossed.
         self.image: NativeState | None = None
+        # The part of a run's flattened figures that machine code leaves out.
+        self.labels: list[object] = []
 
     def expect(self, runs: int, key: object = None) -> None:
         """Says that so many runs follow, one after another. They are like those before if their `key` is the same."""
@@ -66,6 +70,7 @@ class Alike:
                 closing(model.assemble(seed, replication + 1, params)) as second,
             ):
                 self.rewinder = Rewinder(first, second)
+                self.labels = flattened({"blocks": labels_of_blocks(first.sim, False)})[0]
         if self.rewinder is not None:
             return self.rewinder.rewound(seed, replication)
         return model.assemble(seed, replication, params)

@@ -15,13 +15,15 @@ from sojourn.errors import Fault, ModelError, RunError, Span
 from sojourn.garbage import without_collections
 from sojourn.kernel import limits
 from sojourn.kernel.moments import point_in_time
+from sojourn.kernel.outputs import output_values
 from sojourn.kernel.values import number_text
+from sojourn.results import replication
 from sojourn.results.collect import collect
+from sojourn.results.flattening import Flat, flattened
 from sojourn.results.result import Result
 from sojourn.runs import endings
 from sojourn.runs.deciding import Deciding, Decision, Policy
 from sojourn.runs.engine import Engine
-from sojourn.runs.outputs import output_values
 from sojourn.runs.run_errors import failure
 from sojourn.runs.setup import Setup
 from sojourn.runs.standstill import Standstill
@@ -83,6 +85,8 @@ class Run:
         self._standstill = Standstill(self.sim)
         self._deadlocks = endings.DeadlockWatch(setup, in_python=dialect == "python")
         self._outputs: dict[str, object] | None = None
+        # The figures of a replication that has ended in native memory.
+        self._flat: Flat | None = None
         # Further sections of the result, and whoever may mend a fault of the model so that the run goes on.
         self.annex: dict[str, object] = {}
         self.rescue: Callable[[Fault], bool] | None = None
@@ -174,6 +178,7 @@ class Run:
     def fail(self, fault: Fault) -> RunError:
         """Ends the run, and returns the error to raise."""
         self.stop = "error"
+        self.engine.come_home()
         error = failure(self.sim, fault)
         self.sim.blame = self.sim.reader = None
         error.result = self.result()
@@ -199,9 +204,10 @@ class Run:
             return False
         if self.recording is not None:
             self.recording.gather(*self.engine.reach())
-        if self.engine.away:
+        if not self.engine.away:
+            self._deadlocks.between_slices()
+        elif not reached:
             return False
-        self._deadlocks.between_slices()
         if not reached:
             self._standstill.check(steps)
             if self.setup.arbiter.idle_changes > limits.IDLE_CHANGES:
@@ -209,22 +215,40 @@ class Run:
             return False
         if sim.stop:
             return self._end(sim.stop)
-        if self.until is None and sim.idle():
+        if self.until is None and self.engine.ask(replication.is_idle, sim):
             return self._end("empty")
-        sim.events.now = max(sim.now, float(limit))
+        self.engine.set_clock(sim, max(sim.now, float(limit)))
         if self.warming and limit == self.warmup:
             self.warming = False
-            sim.active = sim.nobody
-            sim.reset_statistics()
-            # What follows a statistic must hear that it is 0 again.
-            for component in list(sim.components.values()):
-                component.announce(sim)
+            self.engine.ask(replication.end_warmup, sim)
         return self._end("until") if limit == self.until else limit == to
 
     def _end(self, reason: str) -> bool:
+        if not (self.engine.away and self._ends_away(reason)):
+            self.engine.come_home()
+            self._end_at_home(reason)
+        self.stop = reason
+        return True
+
+    def _ends_away(self, reason: str) -> bool:
+        """Has machine code work out the figures, unless there is anything else to say."""
+        sim, engine = self.sim, self.engine
+        if (
+            self.warming
+            or self._has_run_out(reason)
+            or (reason == "empty" and engine.ask(replication.has_stranded, sim))
+        ):
+            return False
+        self._flat = engine.ask_away(replication.last_figures)
+        return self._flat is not None
+
+    def _has_run_out(self, reason: str) -> bool:
+        return bool(self.start) and reason in ("empty", "until") and self.engine.ask(replication.is_idle, self.sim)
+
+    def _end_at_home(self, reason: str) -> None:
         self.sim.active = self.sim.nobody
         self._deadlocks.at_the_end()
-        if self.start and reason in ("empty", "until") and self.sim.idle():
+        if self.start and self._has_run_out(reason):
             raise endings.ran_out(self.sim, self.start)
         if self.warming:
             message = (
@@ -234,8 +258,28 @@ class Run:
         self._outputs = output_values(self.sim, self.setup.outputs, final=True)
         if reason == "empty" and (left := endings.left_waiting(self.sim)):
             self.annex["left_waiting"] = left
-        self.stop = reason
-        return True
+
+    def replicate(self, between_slices: Callable[[Run], None] | None) -> Flat:
+        """Completes the run as one of a study's, and returns its figures. Nothing else of it may be read afterwards."""
+        self.engine.holds = True
+        try:
+            self.complete_as_replication(between_slices)
+            if self._flat is None:
+                self.engine.come_home()
+        finally:
+            self.engine.let_go()
+        if self._flat is None:
+            return flattened(replication.with_first_queues(self.sim, self.data(details=False)))
+        return self._flat[0] + self.engine.engines.alike.labels, self._flat[1]
+
+    def complete_as_replication(self, between_slices: Callable[[Run], None] | None) -> None:
+        """Advances to the end, and notes the queues at the end of the warm-up."""
+        if self.warmup:
+            self.complete(between_slices, self.warmup)
+            self.engine.ask_away(replication.note_own_queues)
+            if not self.engine.away:
+                replication.note_queues(self.sim, self.data(details=False))
+        self.complete(between_slices)
 
     def complete(self, between_slices: Callable[[Run], None] | None = None, to: float = math.inf) -> None:
         """Advances to the end, or to the time `to`, in slices of some milliseconds."""

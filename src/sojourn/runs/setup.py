@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from sojourn.errors import Fault, Span
 from sojourn.kernel.block import Block, Expression
 from sojourn.kernel.blocks.arrivals import Generate
-from sojourn.kernel.component import Variable
 from sojourn.kernel.decisions import Decider
 from sojourn.kernel.entity import Entity
-from sojourn.kernel.following import Followed
 from sojourn.kernel.lending.arbiter import LendingArbiter
+from sojourn.kernel.outputs import in_order
 from sojourn.kernel.procedure import Procedure
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.values import number_text
@@ -26,14 +25,6 @@ if TYPE_CHECKING:
 
 # The builder of a facility that nothing declares, and whose name is worked out during the run.
 IMPLIED = "(implied)"
-
-
-class Output(NamedTuple):
-    """A savevalue that is worked out when the run ends."""
-
-    variable: Variable
-    formula: Followed
-    span: Span | None
 
 
 class Built(NamedTuple):
@@ -64,7 +55,7 @@ class Setup:
         # The model's own date at time 0, which the run may replace; and that of ROWS, if it has only those.
         self.written_from: str | None = None
         self.rows_from: date | None = None
-        self.outputs: list[Output] = []
+        self.outputs = sim.outputs
         # Whether anything ever happens, whether a termination can count towards START, and whether there is a STOP.
         self.can_move = False
         self.can_count = False
@@ -120,6 +111,7 @@ class Setup:
         if timeline is not None and timeline.knows_weekdays and self.rows_from and self.rows_from.weekday():
             message = f"time 0 is a Monday without a date, but the ROWS begin on {self.rows_from:%A}, {self.rows_from}"
             raise Fault(message, f'add RUN {{FROM:"{self.rows_from}"}}')
+        self.outputs[:] = in_order(self.outputs)
         if cases is not None:
             self._limit_to(cases)
 

@@ -11,7 +11,7 @@ import numpy as np
 from sojourn.errors import ModelError
 from sojourn.kernel.claims import claims_of
 from sojourn.results.figures import is_of_a_state
-from sojourn.results.flattening import Trail
+from sojourn.results.flattening import Trail, flattened
 from sojourn.studies import classes
 from sojourn.studies.execution.replication import Plan
 from sojourn.studies.execution.study import Study
@@ -42,7 +42,7 @@ class Measures:
             self.outputs = {output.variable.name for output in run.setup.outputs}
             self.claims = claims_of(run.sim)
             collector = Collector()
-            collector.add(0, run.result(details=False).data)
+            collector.add(0, flattened(run.data(details=False)))
         self._at_first = collector.sample().columns
 
     def known(self, plan: Plan) -> Known:

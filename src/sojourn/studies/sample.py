@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from sojourn.kernel.values import fold
 from sojourn.results.figures import NAMED_SECTIONS, dotted, short_names
-from sojourn.results.flattening import Trail, decoded, flattened
+from sojourn.results.flattening import Flat, Trail, decoded
 
 Floats = NDArray[np.float64]
 # The figures that are 0 in a run that had nothing of a class. Its other figures have no value there.
@@ -152,11 +152,11 @@ class Collector:
     """Turns results into rows. Runs of a model mostly have one shape, which is worked out once."""
 
     def __init__(self) -> None:
-        self._stretches: list[tuple[list[object], list[int], list[list[float | None]]]] = []
+        self._stretches: list[tuple[list[object], list[int], list[Any]]] = []
 
-    def add(self, number: int, result: dict[str, Any]) -> None:
+    def add(self, number: int, flat: Flat) -> None:
         """Adds a row with the figures of one run's result."""
-        shape, row = flattened(result)
+        shape, row = flat
         if not self._stretches or self._stretches[-1][0] != shape:
             self._stretches.append((shape, [], []))
         self._stretches[-1][1].append(number)
@@ -166,7 +166,7 @@ class Collector:
         """Returns the rows so far, as one sample."""
         parts = []
         for shape, numbers, rows in self._stretches:
-            values = np.array(rows, np.float64)
+            values = np.frombuffer(bytearray().join(rows)).reshape(len(rows), -1)
             values[np.isinf(values)] = np.nan
             parts.append(Sample(np.array(numbers, np.int64), _decoded(tuple(shape)), values))
         return joined(parts)

@@ -15,10 +15,11 @@ from sojourn.errors import Diagnostic, Fault, RunError, Span
 from sojourn.kernel.claims import claims_of
 from sojourn.kernel.values import number_text
 from sojourn.kernel.watchers.base import Watcher
+from sojourn.results.flattening import flattened
+from sojourn.results.replication import with_first_queues
 from sojourn.runs.model import Model
 from sojourn.runs.run import Point, Run
 from sojourn.runs.run_errors import failure
-from sojourn.studies.execution.replication import figures_of
 from sojourn.studies.sample import Collector, Sample
 
 
@@ -115,7 +116,8 @@ class Trial:
                 raise RunError(Diagnostic("the run ended before its warm-up was over", None, hint), run.sim.now)
             self._count(run)
             self.inside_after_warmup = run.result(details=False).entities["inside"]
-        self.figures = figures_of(run, between_slices)
+        run.complete_as_replication(between_slices)
+        self.figures = with_first_queues(run.sim, run.data(details=False))
         if run.sim.timeline is not None:
             self.week = run.result().data.get("week", {})
         for claim in claims_of(run.sim):
@@ -151,5 +153,5 @@ def sample_of(trials: Sequence[Trial]) -> Sample:
     collector = Collector()
     for number, trial in enumerate(trials):
         if trial.figures is not None:
-            collector.add(number, trial.figures)
+            collector.add(number, flattened(trial.figures))
     return collector.sample()

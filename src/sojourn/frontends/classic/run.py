@@ -119,9 +119,7 @@ class CommandList(Setup):
                     part.clear(sim)
                 if not keeps_values:
                     _zero(sim, part)
-        sim.reset_statistics()
-        for component in list(sim.components.values()):
-            component.announce(sim)
+        sim.begin_measuring()
 
 
 def _zero(sim: Simulation, part: object) -> None:

@@ -152,7 +152,7 @@ class Program(Model):
         try:
             assembler.setup.finish(cases)
         except Fault as fault:
-            raise ModelError.saying(fault.message, fault.hint) from None
+            raise ModelError.saying(fault.message, fault.hint, fault.span) from None
         return assembler.setup
 
     def _assembled(

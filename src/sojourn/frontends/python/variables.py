@@ -11,13 +11,13 @@ from sojourn.frontends.python.driver.routine import real
 from sojourn.frontends.python.driver.verbs import Computed, require_function
 from sojourn.frontends.python.environment import Environment
 from sojourn.frontends.python.part import Part, checked_name
+from sojourn.kernel import outputs
 from sojourn.kernel.block import Expression
 from sojourn.kernel.component import Variable
 from sojourn.kernel.conversion import from_python, to_python
 from sojourn.kernel.expressions.references import unknown
 from sojourn.kernel.following import Followed
 from sojourn.kernel.values import as_number, finite, fold
-from sojourn.runs import setup
 
 
 class Savevalue:
@@ -100,7 +100,7 @@ class Output(Savevalue):
         super().__init__(env, name)
         require_function(formula, "the formula")
         computed = Computed(lambda entity: from_python(env.driver.call(formula, ())))
-        env.setup.outputs.append(setup.Output(self.component, Followed(computed), blame.caller()))
+        env.setup.outputs.append(outputs.Output(self.component, Followed(computed), blame.caller()))
 
 
 Watched = Part[Any] | Savevalue

@@ -149,6 +149,10 @@ class LendingArbiter(Arbiter):
         sim.changes += 1
         return find_remedy(sim, lenders) if lenders else None
 
+    def lasting_deadlock(self, sim: Simulation) -> list[Entity]:
+        """The entities that are deadlocked, unless the end of this instant would free some."""
+        return deadlocked(sim, math.inf) if self.remedy(sim) is None else []
+
     def review(self, sim: Simulation) -> bool:
         remedy = self.remedy(sim)
         if remedy is not None:

@@ -29,6 +29,11 @@ def deadlocked(sim: Simulation, until: float) -> list[Entity]:
     return [entity for entity in everyone if entity in stuck]
 
 
+def stranded(sim: Simulation) -> list[Entity]:
+    """The visible entities that wait, oldest first. In a run that has no events left, they do so for ever."""
+    return [entity for entity in sim.population.alive() if is_blocked(entity) and not entity.virtual]
+
+
 def time_formed(sim: Simulation, stuck: list[Entity]) -> float:
     """When the last of the waits began that make a deadlock, without those that only piled up behind it."""
     times = sorted({request.since for entity in stuck for request in entity.requests()})

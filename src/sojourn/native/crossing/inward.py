@@ -70,6 +70,8 @@ class Inward:
         self.arena = arena
         self.top = plan.size
         self.objects: dict[int, Any] = {}
+        # By their words, values that are often read out: small integers, and the texts that crossed in.
+        self.plain: dict[int, Any] = dict(_SMALL)
         # By identity: the address and the atom.
         self.placed: dict[int, tuple[int, str]] = {}
         self.records: list[tuple[Any, int, Form]] = []
@@ -284,4 +286,5 @@ def fits_number(value: Any, holds: Names) -> bool:
     return kind in ("bool", "int", "float") and fits(value, kind, holds)
 
 
+_SMALL = {scalar_word(number): number for number in range(-3, 100)}
 _OPAQUE = struct.pack("qq", memory.OPAQUE, 0)

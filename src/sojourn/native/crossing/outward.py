@@ -62,6 +62,7 @@ class Outward(dict[int, Any]):
         if not memory.GAP < word < memory.FLOAT_BIAS:
             return self[word]
         if type(text := self.inward.objects.get(word)) is str:
+            self.inward.plain[word] = text
             return text
         at = word - self.arena.base >> 3
         shape, length = self.words[at] & 0xFFFFFFFF, self.words[at + memory.LENGTH]
@@ -72,7 +73,8 @@ class Outward(dict[int, Any]):
         if shape not in (memory.LIST, memory.TUPLE):
             raise TypeError("only plain values are handed to Python")
         first = (self.words[at + memory.BUFFER] - self.arena.base >> 3 if shape == memory.LIST else at) + memory.ITEMS
-        items = [self.fresh(item) for item in self.words[first : first + length]]
+        known = self.inward.plain
+        items = [known[item] if item in known else self.fresh(item) for item in self.words[first : first + length]]
         return items if shape == memory.LIST else tuple(items)
 
     def _new(self, address: int) -> Any:

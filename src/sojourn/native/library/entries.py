@@ -1,4 +1,4 @@
-"""The ways into the machine code: the start of the run, a slice of it, and the collector."""
+"""The ways into the machine code: the start of the run, a slice of it, a question about it, and the collector."""
 
 from typing import Any
 
@@ -39,6 +39,11 @@ def advance(root: Any) -> None:
 def start(root: Any) -> None:
     """Calls the root's `start`."""
     root.start()
+
+
+def answer(root: Any, question: Any) -> None:
+    """Calls a function of the root, and leaves the result in the mailbox."""
+    store(base(), MAILBOX, word(question(root)))
 
 
 @machine

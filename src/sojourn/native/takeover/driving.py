@@ -9,10 +9,10 @@ from __future__ import annotations
 import math
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sojourn.kernel import limits
 from sojourn.kernel.lending.arbiter import LendingArbiter
@@ -66,6 +66,7 @@ class Takeover:
         self.state: NativeState | None = None
         # Whether the last slice did nothing but wait for the compiler.
         self.is_waiting = False
+        self.is_held = False
         # What the run's slices have taken, or would have on the ordinary engine.
         self.work_seconds = 0.0
         self._steps = 0
@@ -80,10 +81,10 @@ class Takeover:
         self._image: NativeState | None = None
         self._printer, self._on_growth = sim.printer, sim.population.on_growth
 
-    def start(self, image: NativeState | None, outlook: Outlook) -> NativeState | None:
+    def start(self, image: NativeState | None, outlook: Outlook, holds: bool) -> NativeState | None:
         """Starts a rewound run in native memory if that pays, and returns the image of its start for the next one.
 
-        The run has been started if there is then a `state`.
+        The run has been started if there is then a `state`. If it `holds`, that stays when the run stops.
         """
         if not (self.forced or self.supply.step_seconds):
             # This run shows the pace, and the next orders code that can start it.
@@ -109,6 +110,7 @@ class Takeover:
             self._restore_callbacks()
         else:
             self.state = self._image = image
+            self.is_held = holds and self.supply.can_answer
             self.sim.started, self._steps = True, _FIRST_SLICE
             self._away_since = min(self._away_since, began)
         self._spend(began)
@@ -125,15 +127,38 @@ class Takeover:
         reached = None if self.state is None else self._native_slice(self.state, until)
         if reached is None:
             return self._ordinary_slice(steps, until)
-        if reached or not may_stay:
+        if (reached and not self.is_held) or not may_stay:
             self.come_home()
         return reached
+
+    def ask(self, question: Callable[..., Any]) -> Any:
+        """Returns machine code's answer to a question; or None, with the state at home, if it has none."""
+        from sojourn.native.state import Trap
+
+        assert self.state is not None
+        began = clock()
+        try:
+            answer = self.state.ask(question.__name__)
+        except Trap as trap:
+            self.account.traps[str(trap)] += 1
+            self.supply.unanswered += 1
+            self.come_home()
+            return None
+        self.supply.answered += 1
+        self._spend(began)
+        return answer
+
+    def let_go(self) -> None:
+        """Forgets the state in native memory, if it is there."""
+        if self.state is not None:
+            self.state, self.is_held = None, False
+            self._restore_callbacks()
 
     def come_home(self) -> None:
         """Brings the state back into the simulation's objects, if it is away."""
         if self.state is not None:
             began = clock()
-            state, self.state = self.state, None
+            state, self.state, self.is_held = self.state, None, False
             state.sync() if state is self._image else state.leave()
             self._restore_callbacks()
             took = self._spend(began)
@@ -307,6 +332,8 @@ class Takeover:
             for moment, text in islice(sim.log, len(sim.log) - lines, None):
                 self._printer(moment, text)
         sim.events.now, sim.terminations_left = now, state.read(sim, "terminations_left")
+        if reached and self.is_held:
+            sim.stop = state.read(sim, "stop")
         is_losing = not self.forced and self._gain_on_entry - self.supply.gain > _LOSS_SECONDS
         if is_losing or self._is_visit_due(state):
             self.come_home()

@@ -46,6 +46,8 @@ class Supply:
         self.crossing_seconds = 0.0
         self.gain = 0.0
         self._has_crossed = False
+        # How many questions machine code has answered, and at how many it has trapped.
+        self.answered = self.unanswered = 0
         # The ordinary engine's time, of which a share may be risked.
         self.ordinary_seconds = 0.0
 
@@ -55,6 +57,11 @@ class Supply:
         if self._artefact is None and self.content is not None:
             self._artefact = pickle.loads(self.content)
         return self._artefact
+
+    @property
+    def can_answer(self) -> bool:
+        """Whether it mostly answers what it is asked. A trap costs as much as the run before it."""
+        return self.unanswered <= 3 + self.answered // 10
 
     def is_ready(self, account: Account) -> bool:
         """Takes in any code that has arrived, and returns whether there is some that is not known to be stale."""

@@ -11,7 +11,8 @@ import numpy as np
 
 from sojourn.errors import ModelError
 from sojourn.kernel.decimals import add
-from sojourn.runs.outputs import output_values
+from sojourn.kernel.outputs import output_values
+from sojourn.results.flattening import flattened
 from sojourn.runs.run import Run
 from sojourn.studies import limits
 from sojourn.studies.execution.cycles import Cycles
@@ -86,7 +87,7 @@ def by_period(run: Run, number: int, periods: Periods, between_slices: BetweenSl
         figures["savevalues"] |= output_values(run.sim, outputs, final=False)
         place = period % periods.cycle if periods.cycle else period
         figures["period"] = {"number": place, "from": began, "to": run.sim.now, "run_activity": 0}
-        collector.add(number, figures)
+        collector.add(number, flattened(figures))
         # Part of a period would lower the counts.
         if periods.cycle and periods.is_whole(run.sim.now - began):
             cycles.note(place)

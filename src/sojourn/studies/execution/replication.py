@@ -6,7 +6,7 @@ import time
 import traceback
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sojourn.errors import RunError, SojournError
 from sojourn.files.access import NotShipped
@@ -108,11 +108,11 @@ def work(
                 with closing(plan.begin(model, number, engines)) as run:
                     if keeping is not None:
                         recording = keeping.begin(run)
-                        figures, kept = figures_of(run, between_slices), recording.so_far()
+                        figures, kept = run.replicate(between_slices), recording.so_far()
                         records.append(kept.moved_to(kept.pile)._replace(replication=number))
                         whole.add(number, figures)
                     elif plan.periods is None:
-                        whole.add(number, figures_of(run, between_slices))
+                        whole.add(number, run.replicate(between_slices))
                     else:
                         sliced.append(by_period(run, number, plan.periods, between_slices))
                 collect_crowd(len(run.sim.population.made()))
@@ -135,19 +135,3 @@ def _failure(plan: Plan, number: int, error: Exception) -> Failure:
         return Failure(plan.seed, number, first.message if first else str(error), str(error))
     message = "".join(traceback.format_exception_only(error)).strip()
     return Failure(plan.seed, number, message, f"error: {message}")
-
-
-def figures_of(run: Run, between_slices: BetweenSlices) -> dict[str, Any]:
-    """The result, with the length of each queue after the warm-up: its growth is judged from that."""
-    before = None
-    if run.warmup:
-        run.complete(between_slices, run.warmup)
-        before = run.data(details=False)
-    run.complete(between_slices)
-    figures = run.data(details=False)
-    if before is not None:
-        for section in ("resources", "queues"):
-            for name, own in before[section].items():
-                if "queue" in own:
-                    figures[section][name]["queue_after_warmup"] = own["queue"]
-    return figures

@@ -13,7 +13,7 @@ from sojourn.kernel.blocks.assignment import SetParameter, SetVariable, Update
 from sojourn.kernel.expressions.access import ReadVariable
 from sojourn.kernel.expressions.arithmetic import Add, Subtract
 from sojourn.kernel.expressions.basic import ReadParameter
-from sojourn.runs.setup import Output
+from sojourn.kernel.outputs import Output
 
 TOPIC = "variables"
 
