@@ -93,7 +93,10 @@ class Claim(Component):
         if not self.is_expectation:
             return {"held": int(self.failures == 0) if self.checks > 0 else None}
         sim.read_a_blank = False
-        holds = self.unmet(sim) is None
+        try:
+            holds = self.condition.test(sim, sim.nobody)
+        except Fault:
+            holds = False
         # The mean of an empty table reads as 0, which would be below any limit.
         if holds and sim.read_a_blank:
             return {"held": None, "margins": [None] * len(self.bounds)}
