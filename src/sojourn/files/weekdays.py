@@ -1,6 +1,7 @@
 """Days of the week as people write them, such as "Mon-Fri", "Sat, Sun" or "weekends". Monday is 0."""
 
 import re
+from functools import lru_cache
 
 from sojourn.errors import Fault, did_you_mean
 
@@ -38,7 +39,9 @@ def _day(word: str) -> int:
     raise Fault(f'"{word}" is not a day of the week', did_you_mean(word, DAYS, f"the days are {', '.join(DAYS)}"))
 
 
-def day_ranges(text: str, holidays: bool = False) -> list[tuple[int, int]]:
+# A study reads the same tables for each scenario.
+@lru_cache(maxsize=256)
+def day_ranges(text: str, holidays: bool = False) -> tuple[tuple[int, int], ...]:
     """Returns the first and last day of each range in a text, in the order written. One day is a range too.
 
     With `holidays`, it may also name those, which are the day HOLIDAY.
@@ -53,7 +56,7 @@ def day_ranges(text: str, holidays: bool = False) -> list[tuple[int, int]]:
         elif word not in ("", "and"):
             first, dash, last = word.partition("-")
             ranges.append((_day(first), _day(last if dash else first)))
-    return ranges
+    return tuple(ranges)
 
 
 def parse_days(text: str, holidays: bool = False) -> list[int]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import sys
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -82,7 +83,7 @@ def translate_any(root: Any, hints: Hints, earlier: Artefact | None = None, from
         avoided |= unsteady
     program = link(unit, ways_in)
     program.plan.can_start = from_start
-    counts = _rehearse(program, root)
+    counts = _rehearse(program, root, hints.questions)
     return program if counts is None else replace(program, ir=with_weights(program.ir, counts))
 
 
@@ -105,7 +106,7 @@ def _evaluate(world: World, from_start: bool) -> tuple[Unit, dict[str, Instance]
     return unit, ways_in
 
 
-def _rehearse(program: Program, root: Any) -> list[int] | None:
+def _rehearse(program: Program, root: Any, questions: Sequence[Callable[[Any], Any]]) -> list[int] | None:
     """Runs a quick build on a copy of the state, and returns its counts, unless a trap has cut it too short."""
     ir, length = with_counters(program.ir)
     artefact = Artefact(machine.object_code(ir, quick=True), program.plan)
@@ -120,6 +121,8 @@ def _rehearse(program: Program, root: Any) -> list[int] | None:
             if state.call(_SLICE, math.inf):
                 break
             steps += _SLICE
+        for question in questions if program.plan.can_start else ():
+            state.ask(question.__name__)
     except (Trap, Mismatch):
         if steps < _REHEARSED_STEPS // 10:
             return None

@@ -6,11 +6,12 @@ Every run starts on the ordinary engine, and the compiler and LLVM are imported 
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from sojourn.native.takeover.account import SHARE_OF_CROSSING_OUT, clock, crossing_guess
+from sojourn.native.takeover.account import SHARE_OF_CROSSING_OUT, clock, crossing_guess, holding_guess
 from sojourn.runs.engines import Engines
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ _LEAST_WORK_SECONDS = 0.7
 _FIRST_SECONDS = 0.01
 # A run is not trusted to last for more than this many times what it has.
 _TRUSTED = 20
+# How long a study goes on without looking again for machine code to start its runs.
+_THINKING_SECONDS = 0.02
 
 _Answer = TypeVar("_Answer")
 
@@ -59,25 +62,40 @@ class Engine:
 
     def start(self, run: Run) -> None:
         """Starts the simulation: in native memory, if it is one that a study rewinds and machine code pays."""
-        alike = self.engines.alike
-        if alike.rewinder is not None and run.sim.recorder is None and self._may_stay and self._is_worth_a_thought(run):
-            self._takeover = takeover = self._begin_takeover(run)
-            alike.image = takeover.start(alike.image, self._outlook(run, math.inf, takeover), self.holds)
-            self.away = takeover.state is not None
+        if self.engines.alike.rewinder is not None and run.sim.recorder is None and self._may_stay:
+            self._start_away(run)
         if not self.away:
             run.sim.start()
 
+    def _start_away(self, run: Run) -> None:
+        alike, blocks = self.engines.alike, len(run.sim.blocks)
+        overhead = holding_guess(blocks) if self.holds else SHARE_OF_CROSSING_OUT * crossing_guess(blocks)
+        if time.monotonic() < alike.thinks_at or not self._is_worth_a_thought(run, overhead):
+            return
+        takeover = self._begin_takeover(run)
+        outlook = self._outlook(run, math.inf, takeover)
+        if self.holds:
+            # They all share one crossing.
+            outlook = outlook._replace(stretch=outlook.stretch * alike.runs)
+        alike.image = takeover.start(alike.image, outlook, self.holds)
+        if takeover.state is not None:
+            self._takeover, self.away = takeover, True
+        elif self.engines.choice == "auto":
+            alike.thinks_at = time.monotonic() + _THINKING_SECONDS
+
     def advance(self, run: Run, steps: int, until: float) -> bool:
         """Runs a slice, as `Simulation.advance` does. The state stays away only if there is nothing to look at."""
-        if self._takeover is None and self._is_worth_a_thought(run):
+        overhead = SHARE_OF_CROSSING_OUT * crossing_guess(len(run.sim.blocks))
+        if self._takeover is None and self._is_worth_a_thought(run, overhead):
             self._takeover = self._begin_takeover(run)
         if (takeover := self._takeover) is None:
             began = clock()
             reached = run.sim.advance(steps, until)
             took = clock() - began
-            self.engines.account.ordinary_seconds += took
+            steps -= max(0, run.sim.budget) + run.sim.unused
+            self.engines.account.note_ordinary(took, steps)
             self._seconds += took
-            self._steps += steps - max(0, run.sim.budget) - run.sim.unused
+            self._steps += steps
             return reached
         try:
             return takeover.advance(steps, until, self._may_stay, self._outlook(run, until, takeover))
@@ -86,10 +104,10 @@ class Engine:
             if self.engines.account.compiles and takeover.supply.content:
                 self.engines.code[takeover.supply.key] = takeover.supply.content
 
-    def _is_worth_a_thought(self, run: Run) -> bool:
+    def _is_worth_a_thought(self, run: Run, overhead: float) -> bool:
         engines = self.engines
         if engines.choice == "auto":
-            is_short = engines.seconds_a_run < 2 * SHARE_OF_CROSSING_OUT * crossing_guess(len(run.sim.blocks))
+            is_short = engines.seconds_a_run < 2 * overhead
             if not self._may_stay or (self._seconds < _FIRST_SECONDS and is_short):
                 return False
             work = self._seconds + self._seconds_left(run, math.inf, self._seconds) + engines.seconds_left
@@ -105,6 +123,7 @@ class Engine:
         engines = self.engines
         takeover = Takeover(run.sim, engines.account, engines.choice == "native", not engines.is_in_a_worker)
         takeover.note_ordinary(self._seconds, self._steps)
+        takeover.supply.step_seconds = takeover.supply.step_seconds or engines.seconds_a_step
         with takeover.supply.lock:
             takeover.supply.offer(engines.code.get(takeover.supply.key))
         return takeover

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 CHOICES = ("auto", "ordinary", "native")
 # Learning to rewind a simulation costs about as much as assembling it this many times.
-_WORTH_REWINDING = 16
+_WORTH_REWINDING = 4
 
 _Function = TypeVar("_Function", bound=Callable[..., None])
 
@@ -43,11 +43,12 @@ class Alike:
     def forget(self) -> None:
         """Lets go of the simulation."""
         self._key: object = None
-        self._runs = 0
+        self.runs = 0
         self._has_tried = False
         self.rewinder: Rewinder | None = None
         # The simulation's unstarted state in native memory, once it has crossed.
         self.image: NativeState | None = None
+        self.thinks_at = 0.0
         # The part of a run's flattened figures that machine code leaves out.
         self.labels: list[object] = []
 
@@ -56,11 +57,11 @@ class Alike:
         if key != self._key:
             self.forget()
         self._key = key
-        self._runs += runs
+        self.runs += runs
 
     def assemble(self, model: Model, seed: int, replication: int, params: Mapping[str, object]) -> Setup:
         """Returns an unstarted simulation of the model."""
-        if not self._has_tried and self._runs >= _WORTH_REWINDING and model.assembles_alike:
+        if not self._has_tried and self.runs >= _WORTH_REWINDING and model.assembles_alike:
             from sojourn.runs.rewinding import CannotRewind, Rewinder
 
             self._has_tried = True
@@ -88,9 +89,10 @@ class Engines:
         if self.choice not in CHOICES:
             raise ModelError.saying(f"the engine is auto, ordinary or native, not {self.choice!r}")
         self.account = Account()
-        # Of a study: the work yet to be handed out, the ordinary engine's time for a run, and whose process it is.
+        # Of a study: the ordinary engine's time for the events that are still expected, for a run's, and for a step.
         self.seconds_left = 0.0
         self.seconds_a_run = 0.0
+        self.seconds_a_step = 0.0
         # Whether it has gone native, after which even the last of its work is worth that.
         self.has_code = False
         self._runs = 0
@@ -118,6 +120,7 @@ class Engines:
         """Returns what a study's task takes with it, to a worker or in this process."""
         task = Engines(self.choice)
         task.seconds_left, task.seconds_a_run, task.code = self.seconds_left, self.seconds_a_run, dict(self.code)
+        task.seconds_a_step = self.seconds_a_step
         task.has_code = self.account.native_steps > 0
         return task
 
@@ -125,14 +128,17 @@ class Engines:
         """Returns what a task has to tell its study."""
         return self.account, self._runs, self.code if self.account.compiles else {}
 
-    def hear(self, news: Any, seconds_left: float) -> None:
-        """Takes in a task's news, and how much work the study still has before it."""
+    def hear(self, news: Any, runs_left: int) -> None:
+        """Takes in a task's news, and how many runs wait to be handed out."""
         account, runs, code = news
         self.account.add(account)
         self.code |= code
-        self.seconds_left = seconds_left
+        self._runs += runs
         if runs and not account.native_steps:
             self.seconds_a_run = account.ordinary_seconds / runs
+            self.seconds_a_step = account.ordinary_seconds / max(account.ordinary_steps, 1)
+        # A search asks for a few runs at a time, and is taken to go on for as long again.
+        self.seconds_left = max(runs_left, self._runs) * self.seconds_a_run
 
     def explain(self) -> str:
         """Says which engine ran, and why."""

@@ -18,6 +18,11 @@ def crossing_guess(blocks: int) -> float:
     return 6e-4 + 6e-5 * blocks
 
 
+def holding_guess(blocks: int) -> float:
+    """Returns what a replication that stays in native memory takes besides its events, in seconds."""
+    return 1e-4 + 3e-6 * blocks
+
+
 class Account:
     """Counts each engine's seconds, and keeps the reasons."""
 
@@ -25,12 +30,18 @@ class Account:
         self.ordinary_seconds = 0.0
         self.native_seconds = 0.0
         self.crossing_seconds = 0.0
+        self.ordinary_steps = 0
         self.native_steps = 0
         self.compiles = 0
         self.compile_seconds = 0.0
         # The latest reason for keeping to the ordinary engine.
         self.reason = ""
         self.traps: Counter[str] = Counter()
+
+    def note_ordinary(self, seconds: float, steps: int) -> None:
+        """Counts a slice of the ordinary engine."""
+        self.ordinary_seconds += seconds
+        self.ordinary_steps += steps
 
     def add(self, other: Account) -> None:
         """Takes in the account of a study's task."""

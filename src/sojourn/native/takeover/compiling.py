@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,6 +27,8 @@ CAN_FORK = sys.platform == "linux"
 # A fork copies the locks of other threads too, so a child may hang.
 _LONGEST_SECONDS = 600
 _LOWEST_PRIORITY = 19
+# The share of compiling that comes before LLVM optimises.
+_TRANSLATING = 0.55
 
 
 class Compiled(NamedTuple):
@@ -36,13 +39,17 @@ class Compiled(NamedTuple):
     problem: str = ""
 
 
-def compile_here(sim: Simulation, key: str, earlier: Artefact | None) -> Compiled:
+def compile_here(
+    sim: Simulation, key: str, earlier: Artefact | None, translated: Callable[[], object] = tuple
+) -> Compiled:
     """Compiles, and puts the code in the cache. A fault of the compiler must not cost the user a run."""
     began = time.process_time()
     try:
         from sojourn.native.compiler import assemble, translate
 
-        content = pickle.dumps(assemble(translate(sim, earlier, from_start=not sim.started)))
+        program = translate(sim, earlier, from_start=not sim.started)
+        translated()
+        content = pickle.dumps(assemble(program))
     except Exception as error:
         return Compiled(None, time.process_time() - began, f"it cannot be compiled: {type(error).__name__}: {error}")
     cache.store(key, content)
@@ -100,7 +107,12 @@ class Job:
         with suppress(OSError):
             fcntl.flock(os.open(cache.prepared() / f"{key}.lock", os.O_CREAT | os.O_RDWR, 0o600), fcntl.LOCK_EX)
         content = cache.load(key)
-        return compile_here(sim, key, earlier) if content in (None, stale) else Compiled(content)
+        if content not in (None, stale):
+            return Compiled(content)
+        # If translating is slow, the whole will not be done within the allowance, so it yields at once.
+        signal.signal(signal.SIGPROF, lambda *_: os.nice(_LOWEST_PRIORITY))
+        signal.setitimer(signal.ITIMER_PROF, min(_TRANSLATING * self.allowance, _LONGEST_SECONDS))
+        return compile_here(sim, key, earlier, lambda: signal.setitimer(signal.ITIMER_PROF, 0))
 
     @property
     def is_ours(self) -> bool:

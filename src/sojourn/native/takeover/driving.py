@@ -29,6 +29,7 @@ _RISK = 0.08
 # Estimates, in seconds: of importing LLVM; of compiling; and of crossing in and out.
 _LOADING = 0.07
 _COMPILING, _COMPILING_A_BLOCK, _BLOCKS_COMPILED = 1.3, 0.04, 80
+_COMPILING_A_PART, _PARTS_COMPILED = 0.08, 30
 _CROSSING_AN_ENTITY, _CROSSING_A_PART, _CROSSING_AN_ITEM = 2e-5, 1.5e-4, 2e-6
 _SLICE_SECONDS = 0.015
 _FIRST_SLICE, _LARGEST_SLICE = 100_000, 1_600_000
@@ -67,6 +68,7 @@ class Takeover:
         # Whether the last slice did nothing but wait for the compiler.
         self.is_waiting = False
         self.is_held = False
+        self._is_one_of_many = False
         # What the run's slices have taken, or would have on the ordinary engine.
         self.work_seconds = 0.0
         self._steps = 0
@@ -86,9 +88,7 @@ class Takeover:
 
         The run has been started if there is then a `state`. If it `holds`, that stays when the run stops.
         """
-        if not (self.forced or self.supply.step_seconds):
-            # This run shows the pace, and the next orders code that can start it.
-            self._owed = _FIRST_SLICE
+        self._is_one_of_many = holds
         if not (self.forced or self._is_worth_crossing(outlook, SHARE_OF_CROSSING_OUT)):
             return image
         if image is None:
@@ -168,9 +168,10 @@ class Takeover:
         began = clock()
         reached = self.sim.advance(steps, until)
         took = clock() - began
-        self.account.ordinary_seconds += took
+        taken = steps - max(0, self.sim.budget) - self.sim.unused
+        self.account.note_ordinary(took, taken)
         self.work_seconds += took
-        self.note_ordinary(took, steps - max(0, self.sim.budget) - self.sim.unused)
+        self.note_ordinary(took, taken)
         self._owed -= steps
         return reached
 
@@ -203,9 +204,15 @@ class Takeover:
 
     def _compiling_and_allowance(self, outlook: Outlook) -> tuple[float, float]:
         """Returns the seconds that compiling is expected to take, and those that may be risked on it."""
-        compiling = _COMPILING + _COMPILING_A_BLOCK * min(len(self.sim.blocks), _BLOCKS_COMPILED)
-        allowance = min(_RISK * (outlook.work + self.supply.ordinary_seconds), outlook.work / 4)
-        return compiling * (1 + self.supply.compiles), allowance
+        sim, supply = self.sim, self.supply
+        compiling = _COMPILING + _COMPILING_A_BLOCK * min(len(sim.blocks), _BLOCKS_COMPILED)
+        allowance = outlook.work / 4
+        if self._is_one_of_many and not sim.started:
+            # Its figures are compiled too. It is all but sure to gain, since it never changes engines.
+            compiling += _COMPILING_A_PART * min(len(sim.components), _PARTS_COMPILED)
+        else:
+            allowance = min(_RISK * (outlook.work + supply.ordinary_seconds), allowance)
+        return compiling * (1 + supply.compiles), allowance
 
     def _want_a_start(self, outlook: Outlook) -> None:
         """Gives up code that was made for a run under way, if the study can afford some that starts its runs."""

@@ -170,7 +170,7 @@ class Dispatcher:
             self._put_back(order._replace(numbers=done.left))
         if runs := task.runs - sum(len(done.left) for done in returned.parts):
             self._seconds_per_run = max(returned.seconds / runs, 1e-6)
-        self.engines.hear(returned.engine_news, self._runs_waiting * self._seconds_per_run)
+        self.engines.hear(returned.engine_news, self._runs_waiting)
 
     def _do_here(self, task: _Task, may_hand_over: bool) -> None:
         """A slow task may be broken off and handed to workers, unless it has written what they would write again."""
