@@ -112,6 +112,7 @@ class Simulation:
         self.states_wanted = False
         self.capacities_vary = False
         self.measured_from: Saved[float] = 0.0
+        self.reports_classes = True
         # In a study: the section, name and length of each queue at the end of the warm-up.
         self.first_queues: Transient[list[tuple[str, str, object]]] = []
         self.log: Saved[deque[tuple[float, str]]] = deque(maxlen=limits.LOG_LINES)

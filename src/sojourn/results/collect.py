@@ -38,7 +38,8 @@ def measured(sim: Simulation, outputs: Mapping[str, object], details: bool) -> d
         if component.section:
             figures: dict[str, Any] = {"kind": component.kind} if component.section == "resources" else {}
             figures.update(component.figures(sim))
-            figures.update(component.class_figures(sim))
+            if sim.reports_classes:
+                figures.update(component.class_figures(sim))
             if details:
                 figures.update(component.details(sim))
             found.setdefault(component.section, {})[component.name] = figures

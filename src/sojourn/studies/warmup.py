@@ -43,7 +43,8 @@ def find_warmup(study: Study, measures: Measures, plan: Plan, figures: Sequence[
     study.stage = "warm-up pilots"
     length = measures.until or float(_pilots(study, plan, 1).sample.at("time")[0])
     window = length / _WINDOWS or 1.0
-    sample = _pilots(study, plan._replace(periods=Periods(window)), _PILOTS).sample
+    by_class = any(".by." in name.casefold() for figure in figures for name in figure.names)
+    sample = _pilots(study, plan._replace(periods=Periods(window, by_class=by_class)), _PILOTS).sample
     study.stage = "replications"
     queues = [sample.at(*trail) for trail in sample.columns.trails if trail[::2] == ("resources", "mean_queue")]
     series = {"entities inside": sample.at("entities", "inside")}

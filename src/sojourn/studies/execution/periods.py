@@ -30,6 +30,8 @@ class Periods(NamedTuple):
     length: float
     origin: float = 0.0
     cycle: int | None = None
+    # Classes can take most of the time that figures do.
+    by_class: bool = True
 
     def start_of(self, period: int) -> float:
         """Returns the time at which a period begins."""
@@ -70,6 +72,7 @@ def activity(sample: Sample) -> Floats:
 def by_period(run: Run, number: int, periods: Periods, between_slices: BetweenSlices) -> Sample:
     """Completes a run, and returns a row for each period, or with a cycle for each of its periods."""
     collector = Collector()
+    run.sim.reports_classes = periods.by_class
     # An OUTPUT that divides by a count has no value in an empty period, and that must not fail the run at its end.
     outputs, run.setup.outputs = run.setup.outputs, []
     cycles = Cycles(run.sim, {output.variable.name for output in outputs})
