@@ -15,6 +15,14 @@ WAITS = [
     "TEST LE W$Work,1",
     "GATE SNF Hall",
     "GATE LR Light",
+    "GATE LR P$Own",
+    "TEST LE (X*Own+X$Inside),2",
+]
+MEDDLING = [
+    "",
+    "PREEMPT Clerk\nADVANCE 1\nRETURN Clerk",
+    "FUNAVAIL Clerk\nADVANCE 1\nFAVAIL Clerk",
+    "ALTER Club,2,Own,(RN1@3+1)",
 ]
 TAILS = ["", "PRIORITY (RN1@3)", "BUFFER", "ADVANCE (RN1@2)", "SPLIT 1,Out"]
 
@@ -29,7 +37,9 @@ Room    BVARIABLE (X$Inside'L'3)'AND'(S$Hall'L'2)
         TRANSFER ,Again
         GENERATE 3,,,9
 Again   ASSIGN Own,(RN1@3+1)
-        TRANSFER {draw.choice([0.0, 0.0, 0.3])},,Other
+        TEST E (XN1@3),0,Loose
+        JOIN Club
+Loose   TRANSFER {draw.choice([0.0, 0.0, 0.3])},,Other
         {first}
         TRANSFER ,Within
 Other   {second}
@@ -41,6 +51,7 @@ Work    ADVANCE {draw.choice(["1", "1,1"])}
         TRANSFER ,Done
 Desk    SEIZE Clerk
         ADVANCE 2
+        GATE LR 2
         RELEASE Clerk
 Done    SAVEVALUE Hash,((X$Hash#31+XN1)@1000003)
         SAVEVALUE Inside-,1
@@ -49,6 +60,9 @@ Done    SAVEVALUE Hash,((X$Hash#31+XN1)@1000003)
 Out     TERMINATE
         GENERATE 2
         LOGIC I Light
+        LOGIC I (RN1@3+1)
+        SAVEVALUE (RN1@3+1),(RN1@3)
+{draw.choice(MEDDLING)}
         TERMINATE 1
         START 20,,,1
 """
@@ -61,7 +75,7 @@ def finished(model, files):
     return run.result().data
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(50))
 def test_results_and_the_report_are_those_of_trying_each(seed):
     model = sojourn.parse(drawn(seed), dialect="world")
     assert finished(model, True) == finished(model, False)
@@ -78,6 +92,6 @@ def test_a_file_goes_on_after_a_snapshot(tmp_path, edit):
     run.sim.components["classic world"].allows_files = False
     run.complete(to=11.5)
     sojourn.save(run, tmp_path / "single.snapshot")
-    model = sojourn.parse(text.replace("LOGIC I", f"{edit}        LOGIC I"), dialect="world")
+    model = sojourn.parse(text.replace("LOGIC I Light", f"{edit}        LOGIC I Light"), dialect="world")
     filed, single = (sojourn.resume(model, tmp_path / f"{name}.snapshot").run() for name in ("filed", "single"))
     assert filed.savevalues == single.savevalues

@@ -451,6 +451,7 @@ def classic(blocks, declarations=""):
     )
 
 
+_PREEMPTS = " GENERATE 1\n PREEMPT Desk\n ADVANCE 0.4\n RETURN Desk\n TERMINATE"
 _CLOSES = " GENERATE 1\n FUNAVAIL Desk\n ADVANCE 0.9\n FAVAIL Desk\n TERMINATE"
 
 # Each of these writes the text of a model of size n.
@@ -459,5 +460,7 @@ WRITTEN = {
     "classic storage": classic("ENTER Hall,2; ADVANCE 1; LEAVE Hall,2", "Hall STORAGE 3"),
     "classic gate": classic("GATE NU Desk; SEIZE Desk; ADVANCE 1; RELEASE Desk"),
     "classic test": classic("TEST L X$Inside,2; SAVEVALUE Inside+,1; ADVANCE 2; SAVEVALUE Inside-,1"),
+    "classic gate by a parameter": classic("ASSIGN 1,(XN1@3+1); GATE NU P1; SEIZE P1; ADVANCE 3; RELEASE P1"),
+    "classic gate, preempted": classic("GATE NU Desk; SEIZE Desk; ADVANCE 0.5; RELEASE Desk", _PREEMPTS),
     "classic facility that closes": classic("SEIZE Desk; ADVANCE 0.5; RELEASE Desk", _CLOSES),
 }

@@ -155,7 +155,8 @@ class Assembler(BuildContext):
                 block.has_move_hooks = True
         has_priorities = any(isinstance(block, Generate) and block.priority.constant != 0 for block in blocks)
         self.world.is_first_come = not (self.world.is_h or has_priorities or self.verbs & _REORDERING)
-        self.world.allows_files = not self.verbs & (_MEDDLING | {"EXECUTE"})
+        self.world.allows_files = not self.verbs & {"DISPLACE", "EXECUTE"}
+        self.world.meddles = bool(self.verbs & _MEDDLING)
         assigned = self.translator.assigned
         self.setup.user_variables += [name for name in self.world.names.values() if name in assigned]
         self.setup.can_move = bool(self.verbs & {"GENERATE", "INTEGRATE"})

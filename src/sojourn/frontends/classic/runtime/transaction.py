@@ -135,6 +135,11 @@ class ChainMembership(Subject):
         self.last = other.last or other
         other.last = None
 
+    def is_exposed(self) -> bool:
+        """Tells whether a PREEMPT, FUNAVAIL or ALTER could take hold of the transaction while it waits."""
+        held = self.transaction.entity.all_held()
+        return len(self.claims) + len(self.groups) > 0 or any(resource.kind == "facility" for resource, _ in held)
+
     def is_retried_on(self, subjects: list[Subject]) -> bool:
         """Tells whether it is on the retry chains of just these."""
         own = self.retried_on

@@ -40,6 +40,15 @@ def _scheduling_order(event: Event) -> int:
     return event.sequence
 
 
+def _last_listener(subject: Subject) -> Subject | None:
+    listeners = subject.listeners
+    if listeners is None or len(listeners) == 0:
+        return None
+    last, _ = listeners.popitem()
+    listeners[last] = None
+    return last
+
+
 @final
 class World(Component):
     """Holds a classic run's blocks, names and random streams, and moves transactions between its chains."""
@@ -74,9 +83,10 @@ class World(Component):
         # While a block that may refuse is being tried: what it has read.
         self.is_testing: Transient[bool] = False
         self.read_by_test: Transient[list[Subject]] = []
-        # Whether nothing in the model takes hold of a transaction that waits, so that the refused may form files.
+        # Whether nothing in the model takes hold of just any transaction that waits, so that the refused may form
+        # files; and whether something does of the owners of facilities or the members of groups, who then may not.
         self.allows_files = False
-        self.last_refused: Transient[ChainMembership | None] = None
+        self.meddles = False
         # The arguments and temporaries of the procedure that is running, and how deep calls are nested.
         self.temporaries: Transient[list[object]] = []
         self.depth: Transient[i64] = 0
@@ -248,28 +258,29 @@ class World(Component):
                 "give the test an exit, or test a savevalue instead of a parameter or an EQU name",
             )
         chains = transaction_of(entity).membership(self)
-        ahead = self.last_refused
-        if ahead is not None and not self._is_refused_likewise(ahead, entity, block):
-            ahead = None
+        ahead = self._refused_likewise(chains, block) if self.allows_files else None
         if (ahead is not None or chains.behind is not None) and not block.treats_all_alike(sim):
             ahead = None
             self.call_next(sim, chains)
         if ahead is not None:
             ahead.lead(chains)
             return
-        if self.allows_files:
-            self.last_refused = chains
         for subject in self.read_by_test:
             subject.subscribe(chains)
             chains.retried_on.append(subject)
 
-    def _is_refused_likewise(self, other: ChainMembership, entity: Entity, block: ClassicBlock) -> bool:
+    def _refused_likewise(self, chains: ChainMembership, block: ClassicBlock) -> ChainMembership | None:
+        """The one that a transaction would stand right behind on all its retry chains, if that waits for the same."""
+        other = _last_listener(self.read_by_test[0])
+        if not isinstance(other, ChainMembership) or not other.is_retried_on(self.read_by_test):
+            return None
         transaction = other.transaction
-        return (
-            other.is_retried_on(self.read_by_test)
-            and transaction.entity.priority == entity.priority
+        is_alike = (
+            transaction.entity.priority == chains.transaction.entity.priority
             and (transaction.destination or transaction.entity.block) is block
+            and all(_last_listener(subject) is other for subject in self.read_by_test)
         )
+        return other if is_alike and not (self.meddles and (other.is_exposed() or chains.is_exposed())) else None
 
     def call_next(self, sim: Simulation, first: ChainMembership) -> None:
         """Has the next of a file lead that, from the place on the current events chain that its first has left."""
