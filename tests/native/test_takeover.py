@@ -15,6 +15,7 @@ import sojourn
 from sojourn.native.state import NativeState
 from sojourn.native.takeover import compiling, driving, supply
 from sojourn.runs import engines
+from sojourn.runs.engine import Engine
 from sojourn.runs.engines import Engines, progress_only
 
 TEXT = """
@@ -253,3 +254,27 @@ def test_compiling_gives_way_once_its_allowance_is_spent(monkeypatch):
         assert sum(child.cpu_times()[:2]) >= 0.1 or psutil.Process().nice() == 19
     finally:
         job.cancel()
+
+
+@pytest.mark.slow
+def test_parts_that_keep_coming_cost_one_more_compile(unoptimised):
+    model = sojourn.parse("""
+        GENERATE EXPONENTIAL(1)
+          USE desk,0.5
+        TERMINATE
+        GENERATE 100
+          NEWFACILITY {NAME:"desk_ID$"}
+          USE "desk_ID$",1
+        TERMINATE
+    """)
+    native = Engines("native")
+    run = model.start(until=900, engine=native)
+    for moment in range(150, 900, 100):
+        run.engine = Engine(native)
+        run.complete(to=moment)
+        run.engine, before = Engine(native), native.account.native_steps
+        run.complete(to=moment + 40)
+        assert native.account.native_steps > before
+    run.complete()
+    assert native.account.compiles == 2
+    assert run.result().to_json() == model.run(until=900, engine="ordinary").to_json()

@@ -66,6 +66,8 @@ class Plan:
     # The bytes that the control block, known objects and literals take.
     size: int = 0
     can_start: bool = False
+    # The paths that lead to known objects by their names, whether or not the code uses those.
+    named: set[Path] = field(default_factory=set)
     # By number: each function that is called back, the type of its result, and whether it does without the mailbox.
     callbacks: list[tuple[str, str, bool]] = field(default_factory=list)
     # By number: the class of a vec's items, and whether they may be None.

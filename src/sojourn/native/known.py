@@ -75,6 +75,11 @@ def path_name(path: Path) -> str:
     return "@" + "".join(f".{step}" if isinstance(step, str) else f"[{step[0]!r}]" for step in path)
 
 
+def is_named(path: Path) -> bool:
+    """Returns whether a path ends in a dict, at a text."""
+    return len(path) > 0 and isinstance(path[-1], tuple) and isinstance(path[-1][0], str)
+
+
 def follow(root: Any, path: Path) -> Any:
     """Returns what a path leads to, or None."""
     try:
@@ -107,18 +112,26 @@ def parts_of(owner: Any, hints: Hints) -> Iterator[tuple[Path, Any, bool]]:
             yield from (((name, (at,)), item, is_set_again) for at, item in enumerate(value))
 
 
-def choose(root: Any, hints: Hints, avoided: Collection[tuple[type, str]]) -> dict[int, Known]:
+def choose(
+    root: Any, hints: Hints, avoided: Collection[tuple[type, str]], named: Collection[Path] = ()
+) -> dict[int, Known]:
     """Returns the known objects by their ids: the nearest to the root, within a budget.
 
     A path must go on leading to its object. So none passes an `avoided` field, and one that may change comes last.
+    What has joined the `named` objects of earlier code is left out, so that the code fits when the next one joins them.
     """
     found: dict[int, Known] = {}
     counts: dict[type, int] = {}
+    directories, newcomers = {path[:-1] for path in named}, set[int]()
     steady, doubtful = deque([Known(root, (), False)]), deque[Known]()
     while (steady or doubtful) and len(found) < _MOST_OBJECTS:
         owner = (steady or doubtful).popleft()
         cls = owner.value.__class__
         if id(owner.value) in found:
+            continue
+        if owner.path[:-1] in directories and owner.path not in named:
+            newcomers.add(id(owner.value))
+        if id(owner.value) in newcomers:
             continue
         counts[cls] = counts.get(cls, 0) + 1
         if hints.is_cold(owner.value) if owner.is_code else counts[cls] > _MOST_OF_A_CLASS:

@@ -10,6 +10,7 @@ from sojourn.native import memory
 from sojourn.native.artefact import Contents, Field, Names, Plan, Record
 from sojourn.native.atoms import Atom, Atoms, only
 from sojourn.native.evaluate.evaluation import Unit
+from sojourn.native.known import is_named
 from sojourn.native.source import name_of
 from sojourn.native.world import Container, Slot
 
@@ -40,6 +41,7 @@ class Layout:
         self.used = used
         self.plan = Plan(constants=unit.constants, callbacks=list(unit.callbacks), vec_types=list(unit.vec_types))
         self.plan.traps = [(reason, where) for reason, where, _ in unit.traps]
+        self.plan.named = {one.path for one in unit.world.known.values() if is_named(one.path)}
         self.offsets: dict[int, int] = {}
         self.addresses: dict[Atom, int] = {}
         self.words: dict[int, int] = {}

@@ -160,7 +160,7 @@ class World:
     def __init__(self, root: Any, hints: Hints, earlier: Plan | None, avoided: set[tuple[type, str]]) -> None:
         self.hints = hints
         self.earlier = earlier or Plan()
-        self.known = choose(root, hints, avoided)
+        self.known = choose(root, hints, avoided, self.earlier.named)
         self._by_name = {path_name(known.path): known for known in self.known.values()}
         self._shared = shared_paths(self.known, hints)
         self.atoms: dict[str, Atom] = {}
