@@ -9,7 +9,6 @@ from sojourn.native import compiler
 ORDINARY_ONLY = {
     "New.run": "a NEW block builds its part with the front end",
     "LendingArbiter.review": "it times the search that follows the first sign of a deadlock",
-    "will_pass": "it tries every way for units to fail, once nothing else is left to happen",
     "is_frame": "a value from Python is looked at",
 }
 QUICK = ("examples/warehouse.gpp", "examples/post_office.gps")

@@ -15,6 +15,19 @@ OPTIMISED = [("files", EXAMPLES[name]) for name in ("bank.gpp", "emergency.gpp",
 OPTIMISED += [("random", 1), ("reference", 1), ("mixed", 1)]
 EVERY = [pytest.param("files", at, id=name_of(path)) for at, path in enumerate(FILES)]
 EVERY += [(kind, number) for kind in KINDS[1:] for number in range(2, 8)]
+WAITING = """
+    FACILITY {NAME:machine}
+    SCHEDULE {RESOURCE:machine, STEPS:[[8,1],[16,0]], REPEAT:1}
+    FAILURE {RESOURCE:machine, AFTER:EXPONENTIAL(9), REPAIR:2}
+    CONDITIONS {NAME:ready, EXPRESSION:(R$(machine,CAPACITY) > R$(machine,FAILED)), AUTO:1}
+    GENERATE 0,0,0,1
+      REPEAT
+        WAITUNTIL ready
+        ADVANCE EXPONENTIAL(3)
+        SAVEVALUE.inc done
+      UNTIL (X$done >= 300)
+    TERMINATE
+"""
 FAILING = """
     INITIAL sizes,[1,2,3]
     GENERATE EXPONENTIAL(1)
@@ -49,6 +62,13 @@ def test_the_engines_agree_on_every_model(kind, number, unoptimised):
 @pytest.mark.parametrize("name", ["rules.gpp", "functions.gpp", "library.gps"])
 def test_machine_code_has_all_the_rules_of_serving_and_all_the_functions(name):
     account = compare(sojourn.load(ROOT / "tests/native" / name), {})
+    assert account.native_steps > 1000
+    assert not account.traps
+
+
+@pytest.mark.slow
+def test_machine_code_sees_that_a_shift_or_a_repair_will_end_a_wait(unoptimised):
+    account = compare(sojourn.parse(WAITING), {})
     assert account.native_steps > 1000
     assert not account.traps
 

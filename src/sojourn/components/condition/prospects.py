@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import islice, product
 from typing import Final
 
 from sojourn.errors import Fault
@@ -31,17 +30,19 @@ def will_pass(
         and resource.ledger is not None
         and (condition.opaque or any(wait in (lender.listeners or {}) for lender in resource.lenders))
     ]
-    failures = list(
-        islice(product(*[_failed_counts(sim, resource, live_repairs) for resource in resources]), _FAILURES_TRIED)
-    )
+    failures: list[list[float]] = [[]]
+    for resource in resources:
+        possible = _failed_counts(sim, resource, live_repairs)
+        failures = [[*way, count] for way in failures for count in possible][:_FAILURES_TRIED]
     failing = {resource for resource in resources if will_fail(resource, live_repairs)}
     counts = [*[float(count) for count in range(_COUNTS_TRIED)], 1e9] if failing else [0.0]
+    cases = [(more, failed) for more in counts for failed in failures]
     outlook = Outlook(sim, resources)
     tried: set[tuple[float, ...]] = set()
     try:
         while len(resources) > 0:
             capacities = tuple(outlook.capacities.values())
-            for more, failed in product(counts, failures if capacities not in tried else []):
+            for more, failed in cases if capacities not in tried else []:
                 for at, resource in enumerate(resources):
                     _suppose(
                         sim, resource, capacities[at], failed[at], more if resource in failing else 0.0, live_repairs
