@@ -20,7 +20,7 @@ def set_priority(world, entity, priority):
         if not request.has_own_priority:
             request.priority = priority
     for request in entity.requests:
-        if not request.has_own_priority and any(one.order == "PRIORITY" for one in request.resources):
+        if not request.has_own_priority:
             request.requeued = world.ticket()
     for wait in entity.waits:
         if getattr(wait.place.rules, "order", "FIFO") == "PRIORITY":
@@ -34,7 +34,7 @@ def parts_of(request, units):
     entity, parts = request.entity, []
     for resource in request.resources:
         own, left = [one for one in entity.holdings if one.request is request and one.through is resource], units
-        for holding in reversed(own):
+        for holding in sorted(own, key=lambda one: -one.lent):
             if len(holding.units) <= left:
                 parts.append(holding)
             elif left:

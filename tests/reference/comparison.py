@@ -77,12 +77,11 @@ def _run_reference(model, engine):
     if stop == "until":
         has_ended = engine.stop == "empty" and world.last_progress <= engine.time
         stop = "endless" if world.last_progress > HORIZON / 2 and not has_ended else "stalled"
-    if (stop == "deadlock") != (engine.stop == "deadlock") and engine.time < world.now:
+    if "deadlock" in (stop, engine.stop) and engine.time < world.now:
         earlier = _run_to(model, engine.time)
         stuck = giving_way.deadlocked(earlier.world)
-        all_stuck = (
-            stuck and not earlier.coming and all(not one.is_job or one in stuck for one in earlier.world.entities)
-        )
+        left = [one for one in earlier.world.entities if one.is_job and one not in stuck]
+        all_stuck = stuck and not earlier.coming and all(one.waits and one.needs_a_grant for one in left)
         if world.last_progress <= engine.time or all_stuck:
             return earlier, "deadlock" if stuck else "stalled"
     return reference, stop

@@ -1,10 +1,10 @@
 """Who is served: "Interrupted work goes first" and "Whose turn it is" of docs/reference/suspension.md."""
 
-from reference import rosters
+from reference import rosters, sharing
 from reference.state import Holding, Request
 
 ORDERS = {
-    "PRIORITY": lambda request: request.rank,
+    "PRIORITY": lambda request: (-request.priority, request.arrival),
     "FIFO": lambda request: request.arrival,
     "LIFO": lambda request: -request.arrival,
     "KEY": lambda request: (request.entity.key, request.arrival),
@@ -145,13 +145,17 @@ def places_for(loss):
 # Turns
 
 
+def _order_of(resource):
+    return (lambda request: request.rank_in(resource)) if resource.order == "PRIORITY" else ORDERS[resource.order]
+
+
 def in_order(resource):
-    return sorted(resource.queue, key=ORDERS[resource.order])
+    return sorted(resource.queue, key=_order_of(resource))
 
 
 def first(resource):
     """The request that holds up others, if there is one."""
-    return min(resource.queue, key=ORDERS[resource.order]) if resource.queue and not resource.overtake else None
+    return min(resource.queue, key=_order_of(resource)) if resource.queue and not resource.overtake else None
 
 
 def in_the_way(world, request, resource, facility):
@@ -164,7 +168,7 @@ def in_the_way(world, request, resource, facility):
             continue
         if request.preempt and not all(_outranks(head, loss) for loss in losses):
             continue
-        if other is resource or head.rank < request.rank:
+        if other is resource or head.rank_in(other) < request.rank_in(resource):
             found.append(head)
     return [one for one in found if not _outranks(request, one)]
 
@@ -280,6 +284,7 @@ def _someone_evicts(world):
     def may_evict(loss):
         entity = loss.entity
         waits = entity.needs_a_grant or entity.repairs or entity.interrupters or entity in world.woken
+        waits = waits or any(not sharing.processors(seat.facility) for seat in sharing.seats_of(entity))
         return entity.losses == [loss] and not waits
 
     askers = [loss for loss in victims(world) if loss.request.preempt and may_evict(loss)]

@@ -105,6 +105,7 @@ def review(world, entity):
     for unit in entity.setting_up[:: -1 if entity.suspended else 1]:
         if bool(unit.setup_since) == entity.suspended:
             unit.setup_since = None if entity.suspended else world.ticket()
+            unit.setup_priority = entity.priority
             world.reschedule_wear([unit])
 
 

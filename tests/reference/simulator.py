@@ -80,7 +80,7 @@ class Simulator:
     def may_break(self, stuck):
         """Whether the model may yet break a deadlock: by CANCEL, PRIORITY, or diverting a vehicle in it."""
         vehicles = [one.vehicle for one in stuck if one.vehicle]
-        return self.may_meddle or any(one.diverts and not one.driver for one in vehicles)
+        return self.may_meddle or any(one.diverts and not one.driver and not one.held for one in vehicles)
 
     def _is_over(self):
         world = self.world
@@ -131,7 +131,7 @@ class Simulator:
                 scheduled = request.scheduled or request.arrival
                 yield request.deadline - world.now, PATIENCE, -entity.priority, scheduled, give_up
         for unit in setting_up.running(world):
-            yield unit.setup_left, DELAY, -unit.holder.priority, unit.setup_since, partial(self._end_set_up, unit)
+            yield unit.setup_left, DELAY, -unit.setup_priority, unit.setup_since, partial(self._end_set_up, unit)
         if (due_in := sharing.next_end(world)) is not None:
             yield due_in, DELAY, -inf, 0, partial(sharing.finish, world)
         for wear in world.wear:

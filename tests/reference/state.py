@@ -29,6 +29,7 @@ class Unit:
     value: int | None = None  # what it is set up for
     setup_left: int = 0
     setup_since: int | None = None  # a ticket, while its set-up is running
+    setup_priority: int = 0  # its holder's, at that time
 
 
 @record
@@ -147,7 +148,10 @@ class Request:
     @property
     def rank(self):
         """Lowest for the best request: by priority, and then by arrival."""
-        return (-self.priority, self.requeued or self.arrival)
+        return min(map(self.rank_in, self.resources))
+
+    def rank_in(self, resource):
+        return (-self.priority, (resource.order == "PRIORITY" and self.requeued) or self.arrival)
 
 
 @record
@@ -205,6 +209,7 @@ class Holding:
     waits_at: Resource | None = None
     shifts: tuple = ()  # those of the units that it waits for, if they are one shift's
     is_parked: bool = False
+    lent: int = 0  # its place among what was taken through a pool, which it keeps if it moves
 
     @property
     def entity(self):

@@ -9,6 +9,7 @@ from reference.description import (
     Batch,
     Batcher,
     Cancel,
+    Channel,
     Facility,
     Failure,
     Fleet,
@@ -17,6 +18,7 @@ from reference.description import (
     Lock,
     Model,
     Pool,
+    Receive,
     Roster,
     Schedule,
     Select,
@@ -284,6 +286,60 @@ def test_work_that_must_last_may_use_a_capacity_that_the_model_has_set():
     )
     assert not compare(model).difference
     assert run_engine(model).log == [["job1", 5, "used", 0]]
+
+
+def test_a_run_goes_on_for_a_victim_whose_other_unit_will_be_handed_over():
+    """It does 1 of its 2 at once. Then it has the spare, but never with the machine, until the crew is back at 12."""
+    model = Model(
+        jobs((0, 0, hold("any", hold("machine", Advance(2))))),
+        (CREW, MACHINE, Facility("spare")),
+        (Pool("any", ("crew", "spare")),),
+        rosters=(
+            Roster("crew", (Shift(0, 1, 1),), "HAND_OVER"),
+            Roster("spare", (Shift(1, 1, 1),), "HAND_OVER"),
+            Roster("machine", (Shift(0, 1, 1),), "PREEMPT"),
+        ),
+    )
+    assert not compare(model).difference
+    assert run_engine(model).log[-1] == ["job0", 13, "advanced", 0]
+
+
+@pytest.mark.parametrize(("steps", "done"), [(((3, 2), (4, 0)), [9]), (((3, 2), (2, 0), (2, 1)), [])])
+def test_a_victim_goes_before_a_blocked_holder_after_a_cut(steps, done):
+    """The holder waits for ever. The victim has 2 left at 7, unless one unit came back first and went to the holder."""
+    model = Model(
+        jobs((0, 0, hold("crew", Advance(3), units=2)), (1, 1, hold("crew", Receive("chute"), preempt=True))),
+        (Facility("crew", 2),),
+        schedules=(Schedule("crew", steps, "PREEMPT", True),),
+        channels=(Channel("chute"),),
+    )
+    assert not compare(model).difference
+    outcome = run_engine(model)
+    assert (outcome.stop, [line[1] for line in outcome.log if line[2] == "advanced"]) == ("empty", done)
+
+
+def test_a_holder_that_gave_way_to_the_repair_of_its_shared_facility_waits_for_it():
+    """It evicts the repair at 6, and gives way at once. The repair does its other 2, and the job its 1."""
+    model = Model(
+        jobs((6, 1, hold("machine", hold("crew", Advance(1), preempt=True)))),
+        (CREW, MACHINE),
+        failures=(Failure("machine", 5, 3, crew="crew"),),
+        shared="machine",
+    )
+    assert not compare(model).difference
+    assert run_engine(model).log[-1] == ["job0", 9, "advanced", 0]
+
+
+def test_a_victim_that_is_granted_its_request_goes_first_in_that_instant():
+    """Both lose the crew at 2. At 4 one unit is back, and the urgent job has its machine, and so that unit too."""
+    model = Model(
+        jobs((0, 0, hold("any", Advance(3))), (0, 1, hold("crew", hold("machine", Advance(1))))),
+        (Facility("crew", 2), MACHINE),
+        (Pool("any", ("crew",)),),
+        schedules=(Schedule("crew", ((2, 2), (2, 0), (1, 1)), "HAND_OVER"), Schedule("machine", ((4, 0), (1, 1)))),
+    )
+    assert not compare(model).difference
+    assert [line[:2] for line in run_engine(model).log if line[2] == "advanced"] == [["job1", 5], ["job0", 6]]
 
 
 DEADLOCKS = {

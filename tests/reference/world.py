@@ -168,9 +168,14 @@ class World:
 
     def restore(self, loss, facilities):
         loss.entity.holdings.remove(loss)
+        # Units of one member are alike, so it is the first of them that moves.
+        for other in loss.entity.holdings:
+            if other.facility is loss.facility and other.lent < loss.lent:
+                other.lent, loss.lent = loss.lent, other.lent
         holdings = self._take(loss.request, loss.waits_at, facilities, loss.lost, loss.taken, 0, loss.shifts)
         for holding in holdings:
             holding.through, holding.taken = loss.through, min(holding.taken, loss.taken)
+            holding.lent = min(holding.lent, loss.lent)
         if loss.request.member is loss.facility:
             loss.request.member = holdings[0].facility
         self.review(loss.entity)
@@ -195,6 +200,7 @@ class World:
                 holding = Holding(request, resource, facility, [], self.ticket() if taken is None else taken)
                 entity.holdings.append(holding)
             holding.units += units
+            holding.lent = holding.lent or self.ticket()
             holdings.append(holding)
         return holdings
 

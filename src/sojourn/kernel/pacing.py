@@ -47,6 +47,10 @@ class Processor(Event):
         """Hands back what is left of an entity's delay. Returns whether it had that."""
         raise NotImplementedError
 
+    def can_work(self) -> bool:
+        """Whether it has something to work with."""
+        raise NotImplementedError
+
     def is_stalled(self, entity: Entity) -> bool:
         """Whether it has work of an entity, and nothing to do that with."""
         raise NotImplementedError

@@ -288,7 +288,7 @@ def take_from(sim: Simulation, hold: Hold, any_member: bool, why: i64) -> None:
     """Makes a holder a victim, which stands still until it has it all back, or as much of `any_member` of its group."""
     resource = hold.resource
     entity = hold.entity
-    lender = _lent_through(hold) if any_member else resource
+    lender = lent_through(hold) if any_member else resource
     reclaim = Reclaim(hold)
     reclaim.resource = lender
     reclaim.amount = hold.amount
@@ -309,7 +309,7 @@ def take_from(sim: Simulation, hold: Hold, any_member: bool, why: i64) -> None:
         sim.settle([lender])
 
 
-def _lent_through(hold: Hold) -> Seizable:
+def lent_through(hold: Hold) -> Seizable:
     """The group through which all of a hold was taken, if that lets victims move; or else the resource itself."""
     # A group still lists what the entity has lost of the resource, and is waiting to have back.
     amount = hold.amount

@@ -22,6 +22,8 @@ class Outlook:
 
     def __init__(self, sim: Simulation, members: list[Capacity]) -> None:
         self.capacities = {member: member.capacity.value for member in members}
+        # The capacities before the latest change.
+        self.before = dict(self.capacities)
         self._cursors: dict[Capacity, PlanCursor] = {}
         self._time = sim.now
         self._seen: set[tuple[tuple[int, float, float, float], ...]] = set()
@@ -71,6 +73,7 @@ class Outlook:
             return False
         self._time = time
         for member, cursor in cursors.items():
+            self.before[member] = self.capacities[member]
             if cursor.ends == time:
                 cursor.move_on(time)
                 self.capacities[member] = cursor.capacity()

@@ -9,6 +9,7 @@ from sojourn.kernel.joint import joint_parts
 from sojourn.kernel.lending.capacity import Capacity
 from sojourn.kernel.lending.capacity_plan import best_to_come, evicts_at_cuts, plan_of
 from sojourn.kernel.lending.dependence import Dependence, blocked_holders, is_blocked, is_needed
+from sojourn.kernel.lending.eviction import lent_through
 from sojourn.kernel.lending.faults import repairs_awaited_by, repairs_of
 from sojourn.kernel.lending.giving_way import ahead_of, may_yield, passable
 from sojourn.kernel.lending.ledger import Reclaim, stay_at
@@ -102,7 +103,7 @@ def _can_be_served(sim: Simulation, entity: Entity, live_repairs: dict[Entity, N
         return False
     # A victim also needs to keep what it has while it gets the rest, unless it can keep that and wait again.
     at_once = not entity.needs_a_grant() and not (len(requests) > 0 and all(_is_for_keeps(one) for one in requests))
-    needed = {member: entity.amount_held(member) for member in held if at_once and _evicts_for_ever(member)}
+    needed = {member: entity.amount_held(member) for member in held if at_once and _is_tied_to(entity, member)}
     return _will_fit(sim, requests, needed, live_repairs) or (
         thorough and _will_find_a_way(sim, requests, needed, live_repairs)
     )
@@ -117,10 +118,19 @@ def _is_for_keeps(request: Request) -> bool:
     return not any(evicts_at_cuts(member) for member in lender_of(request).members)
 
 
-def _evicts_for_ever(member: Capacity) -> bool:
-    """Whether cuts that suspend holders repeat. Others are waited for, since they may move a victim in its group."""
-    plan = plan_of(member)
-    return plan is not None and plan.repeat and plan.evicts
+def _is_tied_to(entity: Entity, member: Capacity) -> bool:
+    """Whether a holder stands still at cuts that repeat. Any that may move it within its group are waited for."""
+    plan, ledger = plan_of(member), member.ledger
+    if plan is None or ledger is None or not (plan.repeat and plan.evicts):
+        return False
+    return not ledger.hands_over or lent_through(ledger.holds[entity]) is member
+
+
+def _gains_by_cuts(request: Request, member: Capacity) -> bool:
+    """Whether a victim would go before the holders that a cut evicts, since they all wait for something else too."""
+    if not isinstance(request, Reclaim) or member.ledger is None or not evicts_at_cuts(member):
+        return False
+    return not request.entity.needs_a_grant() and all(holder.needs_a_grant() for holder in member.ledger.holds)
 
 
 def _will_fit(
@@ -129,7 +139,7 @@ def _will_fit(
     """Whether a time will come at which the requests all fit, and the `needed` capacities are there."""
     kept = [_kept_from(sim, request, live_repairs, None) for request in requests]
     # Following the plans takes long, and is no use to one for whom no capacity would do.
-    if any(request.amount > _most_room(kept[at]) * (1.0 + 1e-9) for at, request in enumerate(requests)):
+    if any(request.amount > _most_room(request, kept[at]) * (1.0 + 1e-9) for at, request in enumerate(requests)):
         return False
     outlook = Outlook(sim, [*needed, *[member for members in kept for member in members]])
     # What fits now and is not served is waiting for a repair, or for nothing that will come.
@@ -141,11 +151,11 @@ def _will_fit(
     return False
 
 
-def _most_room(kept: dict[Capacity, float]) -> float:
+def _most_room(request: Request, kept: dict[Capacity, float]) -> float:
     room = 0.0
     for member, amount in kept.items():
         most = math.inf if member.is_time_shared else max(best_to_come(member), member.capacity.value)
-        room += max(0.0, most - amount)
+        room += most if _gains_by_cuts(request, member) else max(0.0, most - amount)
     return room
 
 
@@ -159,6 +169,8 @@ def _fits(
     for at, request in enumerate(requests):
         room = 0.0
         for member, amount in kept[at].items():
+            if amount > outlook.before[member] and _gains_by_cuts(request, member):
+                amount = outlook.before[member]
             lasts = 0.0 if isinstance(request, Reclaim) else stay_at(sim, request, member)
             failed = outlook.kept_out(member, [one for one in repairs_of(member) if one not in live_repairs], lasts)
             room += math.inf if member.is_time_shared else max(0.0, outlook.lasting(member, lasts) - amount - failed)

@@ -121,6 +121,10 @@ def serve_all(sim: Simulation, changed: list[Seizable]) -> None:
             moved = [lender_of(one) for one in parts if one.resource is not None and one.resource.is_lent]
             _accept(sim, best)
             sim.changes += 1
+            extras = best.request.entity.extras
+            if extras is not None and len(extras.reclaims) > 0:
+                # A victim that now waits for nothing else goes before other victims.
+                moved += [lender_of(one) for one in extras.reclaims if lender_of(one) in latest]
             if best.evictees is not None:
                 moved += [lender_of(one) for hold in best.evictees for one in hold.entity.extra().reclaims]
             for lender in moved:
@@ -279,6 +283,9 @@ def _restoration(lender: Seizable) -> _Offer | None:
 
 def _lacks_nothing_else(victim: Entity) -> bool:
     """Whether a victim would move or work now, but for one resource that was taken from it."""
+    processor = victim.extra().processor
+    if processor is not None and not processor.can_work():
+        return False
     return not victim.needs_a_grant() and victim.extra().suspensions == 1 and victim.index != READY
 
 

@@ -95,6 +95,9 @@ class Progress(Processor):
         self.facility.take_stock(sim)
         return True
 
+    def can_work(self) -> bool:
+        return self.facility.usable() > 0.0
+
     def is_stalled(self, entity: Entity) -> bool:
         return self.slowness == math.inf and _job_of(entity) is not None
 

@@ -11,7 +11,9 @@ from sojourn.components.facility.sharing.progress import Progress
 from sojourn.errors import Fault
 from sojourn.kernel.entity import Entity
 from sojourn.kernel.lending.capacity_plan import best_to_come
+from sojourn.kernel.lending.dependence import blocked_holders
 from sojourn.kernel.lending.faults import units_of
+from sojourn.kernel.lending.turns import lender_of
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.state import Owned
 from sojourn.kernel.statistics import Level
@@ -95,6 +97,11 @@ class SharedFacility(Facility):
     def serve(self, sim: Simulation) -> None:
         self.take_stock(sim)
         super().serve(sim)
+
+    def refresh(self, sim: Simulation) -> None:
+        super().refresh(sim)
+        # Its users may now evict others, to have back what they have lost elsewhere.
+        sim.settle([lender_of(one) for user in blocked_holders(self) for one in user.extra().reclaims])
 
     def take_stock(self, sim: Simulation) -> None:
         """Shares the working units out again, after they or those at work have changed."""
