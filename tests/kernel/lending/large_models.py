@@ -359,6 +359,12 @@ MODELS = {
     "fleet in a plane": town("EUCLIDEAN"),
     "fleet on the globe": town("GREAT_CIRCLE, SCALE:0.01"),
     "stock, read": _STOCK,
+    "stock, deliveries of many items": called(
+        "STOCK {NAME:yard, CAPACITY:4}",
+        "ASSIGN size,RANDINT(1,3)\n    ASSIGN item,RANDINT(1,X$n)\n    STOCKIN yard,P$item,P$size",
+        "",
+        "ADVANCE 1\n    STOCKOUT yard,P$item,P$size",
+    ),
     "restroom in order": _LOBBY,
     "condition on a flag": condition("X$ready[P$job] < 0", *_FLAG),
     "condition on a key": condition("HAS(X$named,P$job)", 'SAVEVALUE named["P$job"],1', "SAVEVALUE.remove named,P$job"),

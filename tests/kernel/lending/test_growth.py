@@ -11,6 +11,7 @@ from reference.generator import generate
 import sojourn
 from sojourn import processes as sp
 from sojourn.components.fleet import runtime as fleet
+from sojourn.components.stock import runtime as stock
 from sojourn.kernel import queueing
 from sojourn.kernel.lending import eviction, group, serving, units
 from sojourn.kernel.lending.arbiter import LendingArbiter
@@ -28,6 +29,7 @@ def index_above(monkeypatch, size):
     monkeypatch.setattr(units, "_FEW", size)
     monkeypatch.setattr(serving, "_FEW", size)
     monkeypatch.setattr(fleet, "_FEW", size)
+    monkeypatch.setattr(stock, "_FEW", size)
     monkeypatch.setattr(group, "_FEW", size)
     monkeypatch.setattr(eviction, "_FEW", size)
 

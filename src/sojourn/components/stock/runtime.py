@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, Final, final
 
+from sojourn.components.stock.deliveries import Deliveries
 from sojourn.errors import Fault
 from sojourn.kernel.component import Component
 from sojourn.kernel.decimals import add
@@ -14,14 +15,18 @@ from sojourn.kernel.limits import UNLIMITED
 from sojourn.kernel.queue_groups import copy_limit, copy_order, summed_figures
 from sojourn.kernel.queueing import Request, WaitQueue
 from sojourn.kernel.resource import Hooks, Resource
+from sojourn.kernel.sifting.sifted import Sifted
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.state import Owned, Saved, Transient
 from sojourn.kernel.statistics import Level, ratio, utilization
 from sojourn.kernel.values import as_name, finite, fold, number_text
 
+# Up to this many items with deliveries that wait, looking at each is quicker than an index.
+_FEW: Final = 16
+
 
 @final
-class Counter(Resource):
+class Counter(Sifted):
     """Where entities wait to bring in, or to take out, one item."""
 
     def __init__(self, stock: Stock, item: str, level: Level, inward: bool, now: float) -> None:
@@ -68,6 +73,9 @@ class Counter(Resource):
         if awaited is not None and not self.inward:
             awaited[self] = None
 
+    def exhausts_mirrors(self) -> bool:
+        return False
+
     def serve(self, sim: Simulation) -> None:
         if not self.inward:
             self.stock.unsettled.append(self)
@@ -104,6 +112,7 @@ class Stock(Component):
         # Counters whose takers may now be served, and counters at which deliveries wait for room.
         self.unsettled: Transient[list[Counter]] = []
         self._delivering: Saved[dict[Counter, None]] = {}
+        self._deliveries: Transient[Deliveries | None] = None
         # Once its QUEUE has been read: the counters at which takers wait, among some at which none does any more.
         self.awaited: Transient[dict[Counter, None] | None] = None
 
@@ -145,6 +154,8 @@ class Stock(Component):
         done = counter.acquire(sim, entity, amount, entity.priority)
         if inward and not done:
             self._delivering[counter] = None
+            if self._deliveries is not None and counter.mirrors is None:
+                counter.keep(sim, self._deliveries)
         self.settle(sim)
         return done
 
@@ -163,6 +174,34 @@ class Stock(Component):
         self.announce(sim)
 
     def _admit_delivery(self, sim: Simulation) -> bool:
+        is_indexed = len(self._delivering) > _FEW and self.rules.queue.stream is None
+        best = self._first_indexed(sim) if is_indexed else self._first_delivery(sim)
+        if best is None or best.resource is None:
+            return False
+        best.resource.admit(sim, best)
+        return True
+
+    def _first_indexed(self, sim: Simulation) -> Request | None:
+        """Does what `_first_delivery` does, by going through those that fit, unless too many of them are held up."""
+        deliveries = self._deliveries
+        if deliveries is None:
+            deliveries = Deliveries()
+            self._deliveries = deliveries
+            for counter in self._delivering:
+                counter.keep(sim, deliveries)
+        room = room_left(self.capacity * SLACK, self.total.value)
+        node = deliveries.tree.first_within(room)
+        for _ in range(len(self._delivering)):
+            if node is None:
+                return None
+            resource = node.item.resource
+            if resource is not None and resource.next_served(sim) is node.item:
+                return node.item
+            node = node.next_within(room)
+        return self._first_delivery(sim)
+
+    def _first_delivery(self, sim: Simulation) -> Request | None:
+        """The delivery with the best claim, of those that their items' queues would let in now."""
         best: Request | None = None
         for counter in list(self._delivering):
             if counter.queue.head is None:
@@ -171,10 +210,7 @@ class Stock(Component):
             request = counter.next_served(sim)
             if request is not None and (best is None or request.goes_before(best)):
                 best = request
-        if best is None or best.resource is None:
-            return False
-        best.resource.admit(sim, best)
-        return True
+        return best
 
     def reset(self, sim: Simulation) -> None:
         self.total.reset(sim.now)
