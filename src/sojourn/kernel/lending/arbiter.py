@@ -120,7 +120,8 @@ class LendingArbiter(Arbiter):
             member.blocked_holders = {entity: None}
         else:
             noted[entity] = None
-            if len(noted) > 2 * member.holders + 16:
+            # A facility with SHARING does not count its holders, who all stand still together.
+            if len(noted) > 2 * member.holders + 16 and not member.is_time_shared:
                 blocked_holders(member)
         if member.ledger is not None:
             for lender in member.lenders:
