@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from sojourn.kernel.block import Expression
@@ -71,11 +72,11 @@ class BoundedOrder:
         return contest
 
 
-def _compare(bounds: list[float], others: list[float]) -> i64:
-    for at in range(len(bounds)):
-        if bounds[at] != others[at]:
-            return -1 if bounds[at] < others[at] else 1
-    return 0
+def _promises_more(box: Box, other: Box) -> bool:
+    for at in range(i64(len(box.bounds))):
+        if box.bounds[at] != other.bounds[at]:
+            return box.bounds[at] < other.bounds[at]
+    return box.tie < other.tie
 
 
 @final
@@ -94,9 +95,8 @@ class Contest:
         # Whether the last search was of any use.
         self.can_tell = False
         # Of the search under way.
-        self._common: list[float] = []
+        self._common = vec[float]()
         self._best: Box | None = None
-        self._lowest: list[float] = []
 
     def add(self, request: Request) -> None:
         """Hears that a request has joined the end of the line."""
@@ -126,7 +126,7 @@ class Contest:
         if not self._place_all(sim) or 4 * len(self._roots) > len(self._leaves):
             return None
         # The kind that promises most is searched first.
-        kinds: list[tuple[Box, list[float], list[float]]] = []
+        kinds: list[tuple[Box, list[float]]] = []
         for root in self._roots.values():
             anyone = root
             while anyone.left is not None:
@@ -135,16 +135,16 @@ class Contest:
             common = _numbers(self.order.common, sim, anyone.request.entity)
             if common is None:
                 return None
-            self._common = common
-            bounds = self._bounds(root)
-            kinds.append((root, common, bounds))
-            if _compare(bounds, kinds[0][2]) < 0:
+            self._common = vec[float](common)
+            self._bound(root)
+            kinds.append((root, common))
+            if _promises_more(root, kinds[0][0]):
                 kinds[0], kinds[-1] = kinds[-1], kinds[0]
         self.can_tell = True
         self._best = None
-        for root, numbers, bounds in kinds:
-            self._common = numbers
-            self._search(sim, root, bounds, limit)
+        for root, numbers in kinds:
+            self._common = vec[float](numbers)
+            self._search(sim, root, limit)
         return self._winner()
 
     def _winner(self) -> Request | None:
@@ -159,43 +159,39 @@ class Contest:
                 self._unplaced[request] = tie
                 return False
             numbers.append(request.amount if self.order.overtakes else 0.0)
-            leaf = Box(request, numbers, tie)
+            leaf = Box(request, vec[float](numbers), tie, len(self.order.keys))
             self._leaves[request] = leaf
             self._kinds[request] = kind
             self._roots[kind] = with_leaf(self._roots.get(kind), leaf)
         return True
 
-    def _bounds(self, box: Box) -> list[float]:
-        return [key.work_out(box.lows, box.highs, self._common).low for key in self.order.keys]
+    def _bound(self, box: Box) -> None:
+        keys, bounds = self.order.keys, box.bounds
+        for at in range(i64(len(keys))):
+            bounds[at] = keys[at].work_out(box.lows, box.highs, self._common).low
 
-    def _could_win(self, bounds: list[float], tie: i64) -> bool:
-        best = self._best
-        if best is None:
-            return True
-        order = _compare(bounds, self._lowest)
-        return order < 0 or (order == 0 and tie < best.tie)
+    def _could_win(self, box: Box) -> bool:
+        return self._best is None or _promises_more(box, self._best)
 
-    def _search(self, sim: Simulation, box: Box, bounds: list[float], limit: float) -> None:
-        if box.lows[-1] > limit or not self._could_win(bounds, box.tie):
+    def _search(self, sim: Simulation, box: Box, limit: float) -> None:
+        if box.lows[len(box.lows) - 1] > limit or not self._could_win(box):
             return
         sim.charge(1)
         left, right = box.left, box.right
         if left is not None and right is not None:
-            of_left, of_right = self._bounds(left), self._bounds(right)
-            order = _compare(of_left, of_right)
-            if order < 0 or (order == 0 and left.tie < right.tie):
-                self._search(sim, left, of_left, limit)
-                self._search(sim, right, of_right, limit)
-            else:
-                self._search(sim, right, of_right, limit)
-                self._search(sim, left, of_left, limit)
+            self._bound(left)
+            self._bound(right)
+            is_left_first = _promises_more(left, right)
+            self._search(sim, left if is_left_first else right, limit)
+            self._search(sim, right if is_left_first else left, limit)
             return
         assert box.request is not None
         value = self.key.value(sim, box.request.entity)
-        rank = [value] if isinstance(value, float) else as_numbers(value)
-        if self._could_win(rank, box.tie):
+        ranks, bounds = [value] if isinstance(value, float) else as_numbers(value), box.bounds
+        for at in range(len(ranks)):
+            bounds[at] = ranks[at]
+        if self._could_win(box):
             self._best = box
-            self._lowest = rank
 
 
 def _numbers(expressions: list[Expression], sim: Simulation, entity: Entity) -> list[float] | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 if TYPE_CHECKING:
@@ -14,10 +15,12 @@ if TYPE_CHECKING:
 class Box:
     """A leaf, which has a `request` and its numbers, or the smallest box round the two below it."""
 
-    def __init__(self, request: Request | None, numbers: list[float], tie: i64) -> None:
+    def __init__(self, request: Request | None, numbers: vec[float], tie: i64, keys: i64) -> None:
         self.request: Final = request
         self.lows: Final = numbers
-        self.highs: Final = numbers if request is not None else numbers.copy()
+        self.highs: Final = numbers[:]
+        # In a search, the least that each of the ORDER's keys can be within it.
+        self.bounds: Final = vec[float]([0.0] * keys)
         # The earliest turn below it, and how many leaves.
         self.tie: i64 = tie
         self.count: i64 = 1
@@ -37,9 +40,10 @@ class Box:
         right.parent = self
         self.tie = min(left.tie, right.tie)
         self.count = left.count + right.count
-        for at in range(len(self.lows)):
-            self.lows[at] = min(left.lows[at], right.lows[at])
-            self.highs[at] = max(left.highs[at], right.highs[at])
+        lows, highs = self.lows, self.highs
+        for at in range(i64(len(lows))):
+            lows[at] = min(left.lows[at], right.lows[at])
+            highs[at] = max(left.highs[at], right.highs[at])
 
     def gather(self, leaves: list[Box]) -> list[Box]:
         """Adds its leaves to a list, and returns that."""
@@ -54,7 +58,7 @@ def _built(leaves: list[Box], last_axis: i64) -> Box:
     first = leaves[0]
     if len(leaves) == 1:
         return first
-    box = Box(None, first.lows.copy(), 0)
+    box = Box(None, first.lows[:], 0, len(first.bounds))
     axis = last_axis
     for _ in range(len(first.lows)):
         axis = (axis + 1) % len(first.lows)

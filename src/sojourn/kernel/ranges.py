@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from sojourn.kernel.block import Expression
@@ -77,7 +78,7 @@ class Range:
         self.low = 0.0
         self.high = 0.0
 
-    def work_out(self, lows: list[float], highs: list[float], common: list[float]) -> Range:
+    def work_out(self, lows: vec[float], highs: vec[float], common: vec[float]) -> Range:
         """Finds its bounds, given those of the own numbers, and returns itself."""
         operation = self.operation
         if operation == OWN_NUMBER:

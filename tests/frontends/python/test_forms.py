@@ -94,6 +94,10 @@ async def for_two_parcels(env, shop, ticket):
     await shop.parcels.receive_many(2, where=lambda parcel, to=ticket: parcel.to == to)
 
 
+async def for_a_parcel(env, shop, ticket):
+    await shop.parcels.receive(where=lambda parcel: parcel.to == ticket and shop.called >= 0)
+
+
 async def to_be_woken(env, shop, ticket):
     await shop.lobby.hold()
 
@@ -147,6 +151,7 @@ INDEXED = [
     on_a_stock,
     on_a_call_beside_many,
     for_a_letter,
+    for_a_parcel,
     for_two_parcels,
     to_be_woken,
 ]
@@ -197,7 +202,7 @@ def crowd(wait, order, n, served):
             if wait is for_a_parcel_that_changes:
                 await shop.returns.send(mine := Parcel(0, 1))
                 await shop.returns.receive(where=lambda one: one is mine)
-            for _ in range(2 * (wait is for_two_parcels)):
+            for _ in range(2 * (wait is for_two_parcels) + (wait is for_a_parcel)):
                 await shop.parcels.send(Parcel(called, 1))
 
         for ticket in range(n):

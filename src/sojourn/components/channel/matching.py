@@ -36,7 +36,7 @@ class _Group:
         self.receivers: Final = Sieve(test, _RECEIVER, UNKNOWN - 1 - _RECEIVER, channel)
         self.items: Final = Sieve(test, ITEM, UNKNOWN - 1 - ITEM, channel)
         self.reads_more: Final = where.kinds_read() & ~(_RECEIVER | ITEM) != 0
-        self.lasting: Final = Sieve(test, ITEM, _RECEIVER, None) if self.reads_more else self.items
+        self.lasting: Final = Sieve(test, ITEM, _RECEIVER, None)
         # The receivers that may have a pair, and so need another look when the rest of the test may have changed.
         self.paired: Final = Sieve(test, _RECEIVER, UNKNOWN - 1 - _RECEIVER - ITEM, channel)
         self.unpaired: Final = Sieve(test, _RECEIVER, ITEM, None)
@@ -55,9 +55,9 @@ class _Group:
         known = self.can_keep(item)
         rank = item.rank if isinstance(item.rank, float) else 0.0
         tie = -item.serial if newest_first else item.serial
-        self.lasting.add(sim, sim.nobody, item, rank, tie, known)
-        if self.items is not self.lasting:
-            self.items.add(sim, sim.nobody, item, rank, tie, known)
+        self.items.add(sim, sim.nobody, item, rank, tie, known)
+        if self.reads_more and known:
+            self.lasting.add(sim, sim.nobody, item, rank, tie)
 
     def pair(self, sim: Simulation, entry: Entry) -> None:
         order = cast(Order, entry.member)
@@ -223,11 +223,13 @@ class Matcher(Mirror):
             order = cast(Order, entry.member)
             order.lacks = 0
             sim.asker = order.entity
-            if len(group.lasting.first(sim, order.entity, 1)) == 0:
+            if group.reads_more and len(group.lasting.first(sim, order.entity, 1)) == 0:
                 alone.append(entry)
             elif self.channel.can_serve(sim, order):
                 place(entry, most, fitting)
                 count += 1
+            elif not group.reads_more:
+                alone.append(entry)
         for entry in alone:
             group.unpair(sim, entry)
         return count > 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from sojourn.kernel.ranges import Range
@@ -128,7 +129,7 @@ class Limits:
     def __init__(self, highest: list[float], ranges: list[Range], common: list[float]) -> None:
         self.highest: Final = highest
         self.ranges: Final = ranges
-        self.common: Final = common
+        self.common: Final = vec[float](common)
 
     def admit(self, least: list[float]) -> bool:
         """Returns whether an entry whose numbers are at least these may be within the limits."""
@@ -138,8 +139,8 @@ class Limits:
                 return False
         if len(self.ranges) == 0:
             return True
-        lows = [least[at] for at in range(count, len(least), 2)]
-        highs = [-least[at + 1] for at in range(count, len(least), 2)]
+        lows = vec[float]([least[at] for at in range(count, len(least), 2)])
+        highs = vec[float]([-least[at + 1] for at in range(count, len(least), 2)])
         return all(one.work_out(lows, highs, self.common).high > 0.0 for one in self.ranges)
 
 
