@@ -112,9 +112,61 @@ def conditions_that_watch(env, n):
 
 
 @case
-def own_tests_an_exception(env, n):
-    crowd(env, n, lambda i: env.wait_until(lambda: i < 0))
+def queue_by_critical_ratio(env, n):
+    desk = sp.Facility(env, "desk", order=lambda job: (job["due"] - env.now) / job["work"])
+    slack, size = sp.Exponential(env, "slack", n), sp.Uniform(env, "size", 0.5, 1.5)
+
+    async def work(_):
+        env.process["due"], env.process["work"] = env.now + slack(), size()
+        await desk.use(env.process["work"])
+
+    crowd(env, n, work)
     return lambda: env.delay(1)
+
+
+@case
+def own_tests(env, n):
+    called = sp.Counter(env, "called")
+
+    async def wait(i):
+        ticket = called.value + (n if called.value else i + 1)
+        await env.wait_until(lambda: called.value >= ticket)
+
+    async def work():
+        called.add()
+
+    crowd(env, n, wait)
+    return work
+
+
+@case
+def own_flags_an_exception(env, n):
+    ready = [False] * n
+    crowd(env, n, lambda i: env.wait_until(lambda: ready[i]))
+    return lambda: env.delay(1)
+
+
+@case
+def channel_by_key(env, n):
+    post, pick = sp.Channel(env, "post"), picker(env, range(n))
+    crowd(env, n, lambda i: post.receive(where=lambda letter: letter["to"] == i))
+    return lambda: post.send({"to": pick()})
+
+
+@case
+def woken_by_key(env, n):
+    lobby, pick = sp.HoldQueue(env, "lobby"), picker(env, range(n))
+
+    async def wait(i):
+        env.process["key"] = i
+        await lobby.hold()
+
+    async def work():
+        key = pick()
+        lobby.wake(where=lambda process: process["key"] == key)
+
+    crowd(env, n, wait)
+    return work
 
 
 @case
