@@ -12,6 +12,7 @@ from sojourn.logs.reading.roles import listed
 from sojourn.logs.week import coverage, open_until, slot_of
 
 _FEW = 20
+_HARDLY = 0.02
 # The share of starts that those who finish their work after their shift may explain.
 _OVERTIME = 0.15
 
@@ -80,6 +81,8 @@ def _of_the_log(process: Process) -> list[str]:
             "Time in which a case was not served though someone was free for it is a wait for the outside world: an "
             "ADVANCE, which more staff do not shorten. Work that is not in the log is hidden in it."
         )
+        if process.resources.teams and (waits := process.waits_of_a_case()).resource < _HARDLY * waits.outside:
+            notes[-1] += " Nearly all waiting is of that kind, so the model will show little effect of staff."
     return notes
 
 

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from sojourn.errors import counted
-from sojourn.logs.discovery.process import Wait
 from sojourn.logs.log import duration_text
 from sojourn.logs.week import hours_text
 from sojourn.logs.writing.model import ModelWriter
@@ -31,11 +30,6 @@ def activities(writer: ModelWriter) -> list[dict[str, Any]]:
             row |= {f"{cause}_wait": wait / writer.seconds for cause, wait in one.wait._asdict().items()}
             rows.append(row | {"keeps_own_cases": process.resources.loyalty.get(step, 0.0)})
     return rows
-
-
-def _waits_of_a_case(writer: ModelWriter) -> Wait:
-    behaviours = writer.process.behaviours.values()
-    return Wait(*(sum(np.array(one.wait) * one.count for one in behaviours) / writer.process.log.cases).tolist())  # type: ignore[union-attr]
 
 
 def _deciding(writer: ModelWriter) -> list[str]:
@@ -62,7 +56,7 @@ def tree(writer: ModelWriter, assumptions: list[str]) -> dict[str, Any]:
     about = {"log": log.source, "columns": log.columns, "cases": log.cases, "events": len(log.events)}
     about |= {"from": log.moment(log.spells[0, 0]), "until": log.moment(log.spells[-1, 1]), "unit": writer.unit}
     about |= {"cases_per_week": process.arrivals.per_week, "activities": activities(writer), "teams": teams}
-    about["waits"] = {cause: wait / writer.seconds for cause, wait in _waits_of_a_case(writer)._asdict().items()}
+    about["waits"] = {cause: wait / writer.seconds for cause, wait in process.waits_of_a_case()._asdict().items()}
     return about | {"side_by_side": _side_by_side(writer), "attributes": _deciding(writer), "assumptions": assumptions}
 
 
@@ -75,7 +69,7 @@ def page(
     lead = [f"{counted(log.cases, 'case')} and {counted(len(log.events), 'event')}, {span}."]
     lead.append("Columns: " + ", ".join(f'{role} "{name}"' for role, name in log.columns.items()) + ".")
     lead += [f"Wrote {', '.join(str(path.with_name(name)) for name in writer.files)}."] if path else []
-    waits, stay = _waits_of_a_case(writer), (log.departures() - log.arrivals()).mean()
+    waits, stay = process.waits_of_a_case(), (log.departures() - log.arrivals()).mean()
     split = ", ".join(f"{duration_text(wait)} for {cause.lower()}" for cause, wait in zip(_CAUSES, waits, strict=True))
     lead.append(f"A case stays {duration_text(stay)} on average. It waits {split}.")
     overview: list[Part] = [

@@ -98,6 +98,12 @@ class Process:
     notes: list[str] = field(default_factory=list)
     since: float = -np.inf
 
+    def waits_of_a_case(self) -> Wait:
+        """Returns the mean waits of a case, over all its steps."""
+        counts = self.rows.asked.notna().groupby(self.rows.step).sum()
+        waits = np.array([self.behaviours[step].wait for step in counts.index])
+        return Wait(*(counts.to_numpy() @ waits / self.log.cases).tolist())
+
     def label(self, step: int) -> str:
         """Returns what a report calls a step."""
         kind, of = self.steps[step]
