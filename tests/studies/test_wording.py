@@ -3,6 +3,8 @@
 import pytest
 
 import sojourn
+from sojourn import processes
+from sojourn.studies.execution.study import CONFIRMATIONS
 from sojourn.studies.formula import constraints
 from sojourn.studies.wording import target_words
 
@@ -53,3 +55,15 @@ def test_the_report_has_the_words_and_a_caption():
     assert found.params == {"n": 3}
     assert "The mean wait for desk is at most 1 minute" in str(found)
     assert "Staff get a rest" in found.to_html()
+
+
+def test_the_report_says_why_a_cheaper_leader_did_not_win():
+    @processes.model
+    def lucky(env, n=1):
+        need = 2 if env.sim.streams.replication >= CONFIRMATIONS else 1
+        processes.Savevalue(env, "short", need - n)
+        env.schedule(env.stop, at=1)
+
+    found = sojourn.optimize(lucky, {"n": [1, 2]}, minimize="n", subject_to="short <= 0", replications=2, workers=1)
+    assert found.params == {"n": 2}
+    assert 'On 10 fresh replications, (n=1) missed "short <= 0".' in str(found)

@@ -41,10 +41,19 @@ def optimization_page(found: OptimizationFindings, for_terminal: bool) -> Page:
         Section("Roster", list(roster_parts(found))),
         Section("By class", list(_classes(found))),
         Section("To use it", list(usage_parts(found))),
-        Section("Leaders", [leaders]),
+        Section("Leaders", [leaders, *_passed_over(found)]),
         Section("Search", search),
     ]
     return study_page(found, "Optimisation", what, sections, for_terminal)
+
+
+def _passed_over(found: OptimizationFindings) -> Iterator[str]:
+    """Says why the leaders above the winner did not win."""
+    for one in found.confirmations:
+        if one is not found.winner:
+            missed = [text for text, own in zip(found.targets, one.verdicts, strict=True) if not own.excess.mean <= 0]
+            why = "had runs that failed" if one.runs.failures or not missed else f'missed "{missed[0]}"'
+            yield f"On {len(one.runs.sample.numbers):,} fresh replications, ({_name(found, one)}) {why}."
 
 
 def _aim(found: OptimizationFindings) -> str:
