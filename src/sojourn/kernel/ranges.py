@@ -17,6 +17,7 @@ from sojourn.kernel.expressions import arithmetic
 from sojourn.kernel.expressions.access import Age, Birth, Clock, age_at
 from sojourn.kernel.expressions.choosing import Conditional
 from sojourn.kernel.expressions.logic import RELATIONS, Compare
+from sojourn.kernel.state import Transient
 
 # A number of the waiter's own, and one that is the same for all the waiters of a kind.
 OWN_NUMBER: Final = 0
@@ -75,8 +76,8 @@ class Range:
         self.operation: Final[i64] = operation
         self.operands: Final = operands
         self.place: Final[i64] = place
-        self.low = 0.0
-        self.high = 0.0
+        self.low: Transient[float] = 0.0
+        self.high: Transient[float] = 0.0
 
     def work_out(self, lows: vec[float], highs: vec[float], common: vec[float]) -> Range:
         """Finds its bounds, given those of the own numbers, and returns itself."""

@@ -10,18 +10,32 @@ import math
 from typing import Final, final
 
 from sojourn.kernel.block import Expression
+from sojourn.kernel.entity import Entity
 from sojourn.kernel.expressions.access import Measure
 from sojourn.kernel.expressions.arithmetic import Add, Subtract
-from sojourn.kernel.expressions.basic import Constant
-from sojourn.kernel.expressions.reads import OWN, SAVEVALUES, operands_of, reads_only
+from sojourn.kernel.expressions.basic import Constant, Declared
+from sojourn.kernel.expressions.reads import OWN, SAVEVALUES, UNKNOWN, operands_of, read_directly, reads_only
 from sojourn.kernel.expressions.structures import MakeArray
 from sojourn.kernel.order_kinds import ByKind, Kinds, is_common
 from sojourn.kernel.queue_index import TurnIndex
 from sojourn.kernel.queueing import Request
+from sojourn.kernel.sifting.values import value_or_none
 from sojourn.kernel.simulation import Simulation
 from sojourn.kernel.tree import Node
 
 _NOTHING: Final = Constant(0.0)
+
+
+@final
+class _Term(Declared):
+    """The own term of a Python function's sum, which may add other things than numbers. Those give a text."""
+
+    def __init__(self, term: Expression) -> None:
+        super().__init__(0, [term])
+
+    def value(self, sim: Simulation, entity: Entity) -> object:
+        value = value_or_none(self.operands[0], sim, entity)
+        return value if isinstance(value, float) else ""
 
 
 def split_order(key: Expression, form: Expression) -> SplitOrder | None:
@@ -29,7 +43,7 @@ def split_order(key: Expression, form: Expression) -> SplitOrder | None:
     by_kind: list[ByKind] = []
     if not isinstance(form, MakeArray):
         own = _own_part(form, by_kind)
-        return None if own is None else SplitOrder(key, own, by_kind, True)
+        return None if own is None else SplitOrder(key, own if form is key else _Term(own), by_kind, True)
     items: list[Expression] = []
     for item in form.items:
         own = _own_part(item, by_kind)
@@ -52,7 +66,7 @@ def _own_part(node: Expression, by_kind: list[ByKind]) -> Expression | None:
     if reads_only(node, OWN | SAVEVALUES):
         return node
     operands = operands_of(node)
-    if operands is None:
+    if operands is None or read_directly(node) & UNKNOWN != 0:
         return None
     parts = [_own_part(operand, by_kind) for operand in operands]
     owns = [part for part in parts if part is not _NOTHING]

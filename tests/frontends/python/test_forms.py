@@ -164,6 +164,15 @@ ORDERS = {
     "set-up": lambda env, shop: lambda job: (shop.machine.setup_time(job), job.born),
     "tardiness": lambda env, shop: lambda job: -math.exp(-max(job["ticket"] - env.now, 0) / 9) / job["work"],
 }
+# These must be called for each waiter.
+OPAQUE_ORDERS = {
+    "data": lambda env, shop: lambda job: job.data["due"] - env.now,
+    "data, then more": lambda env, shop: lambda job: (job.data["due"] // 9, job["work"]),
+    "priority": lambda env, shop: lambda job: job["work"] - job.priority,
+    "a call": lambda env, shop: lambda job: job["work"] + shop.has_called(job["ticket"]),
+    "a table": lambda env, shop: lambda job: shop.weights[job["ticket"] % 2] + job["work"] / 9,
+    "texts": lambda env, shop: lambda job: str(job["work"]) + str(shop.called % 2),
+}
 CASES = [(wait, "") for wait in INDEXED] + [(at_a_machine, order) for order in ORDERS]
 
 
@@ -176,13 +185,16 @@ def crowd(wait, order, n, served):
         shop.count, shop.board, shop.weights = sp.Counter(env, "count"), {}, [1, 1]
         shop.store, shop.lobby = sp.Stock(env, "store"), sp.HoldQueue(env, "lobby")
         shop.letters, shop.parcels, shop.returns = (sp.Channel(env, name) for name in ("letters", "parcels", "returns"))
-        shop.machine = sp.Facility(env, "machine", order=ORDERS[order](env, shop) if order else "fifo")
+        shop.machine = sp.Facility(
+            env, "machine", order=(ORDERS | OPAQUE_ORDERS)[order](env, shop) if order else "fifo"
+        )
         shop.machine.setup("colour", default=0.1)
 
         async def customer(ticket):
             me = env.process
             while True:
                 me["ticket"], me["colour"], me["work"] = ticket, ticket % 2, 1 + ticket * 7 % 13 / 10
+                me.data, me.priority = {"due": ticket * 11 % 97}, ticket % 3
                 if wait is for_a_letter and ticket % 9 == 0:
                     await shop.letters.send(Letter(-ticket, 0))
                 await wait(env, shop, ticket)
@@ -212,7 +224,9 @@ def crowd(wait, order, n, served):
     return model
 
 
-@pytest.mark.parametrize(("wait", "order"), CASES + [(wait, "") for wait in SCANNED])
+@pytest.mark.parametrize(
+    ("wait", "order"), CASES + [(wait, "") for wait in SCANNED] + [(at_a_machine, order) for order in OPAQUE_ORDERS]
+)
 def test_forms_serve_as_the_functions_do(wait, order, monkeypatch):
     indexed, scanned = [], []
     crowd(wait, order, 60, indexed).run(until=75)
