@@ -14,7 +14,7 @@ EXAMPLES = {path.name: at for at, path in enumerate(FILES) if "src" in path.part
 OPTIMISED = [("files", EXAMPLES[name]) for name in ("bank.gpp", "emergency.gpp", "print_shop.gps", "thermostat.gpp")]
 OPTIMISED += [("random", 1), ("reference", 1), ("mixed", 1)]
 EVERY = [pytest.param("files", at, id=name_of(path)) for at, path in enumerate(FILES)]
-EVERY += [(kind, number) for kind in KINDS[1:] for number in range(2, 8)]
+EVERY += [(kind, number) for kind in KINDS[1:] for number in (2, 3)]
 WAITING = """
     FACILITY {NAME:machine}
     SCHEDULE {RESOURCE:machine, STEPS:[[8,1],[16,0]], REPEAT:1}

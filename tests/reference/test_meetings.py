@@ -342,6 +342,21 @@ def test_a_victim_that_is_granted_its_request_goes_first_in_that_instant():
     assert [line[:2] for line in run_engine(model).log if line[2] == "advanced"] == [["job1", 5], ["job0", 6]]
 
 
+def test_a_leader_with_patience_passes_a_first_that_waits_for_its_rider():
+    """From 2 the joint job2 is first at the machine, and wants the crew that the rider holds."""
+    model = Model(
+        jobs(
+            (0, 0, Batch("tray", (Advance(3), hold("machine", patience=5)))),
+            (1, 0, hold("crew", Batch("tray"))),
+            (2, 0, hold("machine crew")),
+        ),
+        (CREW, MACHINE),
+        batchers=(Batcher("tray", 2),),
+    )
+    assert not compare(model).difference
+    assert [line[:2] for line in run_engine(model).log if line[2] == "took"] == [["job1", 1], ["job0", 4], ["job2", 4]]
+
+
 DEADLOCKS = {
     "a leader wants what its rider holds": Model(
         jobs((0, 0, Batch("tray", (hold("crew"),))), (1, 0, hold("crew", Batch("tray")))),

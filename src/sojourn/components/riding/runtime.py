@@ -111,7 +111,7 @@ class Load(Sifted):
 
     def held_up(self, sim: Simulation) -> dict[Entity, list[Entity]]:
         """Returns the riders of this load and of the earlier ones, if their carrier is itself waiting."""
-        loads = linked(None if self.carrier.pending else self, "earlier")
+        loads = linked(None if self.carrier.pending and self.carrier.awaited() is None else self, "earlier")
         return {request.entity: [self.carrier] for load in loads for request in load.queue.requests()}
 
     def matching(self, sim: Simulation, where: Expression) -> list[Request]:
