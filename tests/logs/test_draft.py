@@ -2,12 +2,14 @@
 
 from importlib.resources import files
 
+import numpy as np
 import pandas as pd
 import pytest
 from event_logs import ALWAYS, World, team
 
 import sojourn
 from sojourn import ModelError
+from sojourn.logs.discovery.patience import find_patience
 
 pytestmark = pytest.mark.filterwarnings("ignore::sojourn.DataWarning")
 
@@ -360,3 +362,11 @@ def test_what_follows_a_fork_depends_on_its_branches_and_they_share_their_wait()
     starts = records.pivot_table("start", "case", "activity", "first")
     assert (starts.Cancel.isna() == starts.Refund.isna()).all()
     assert (starts.Cancel == starts.Check).sum() == starts.Cancel.count() > 50
+
+
+@pytest.mark.parametrize("shape", [1, 2.5])
+def test_patience_keeps_its_shape_though_most_are_served_first(shape):
+    draw = np.random.default_rng(1)
+    patience, turn = 90 * draw.weibull(shape, 20_000), draw.exponential(25, 20_000)
+    found = find_patience(np.minimum(patience, turn), patience < turn, None, 0.001)
+    assert (found.shape, found.scale) == pytest.approx((shape, 90), rel=0.05)

@@ -49,7 +49,8 @@ def test_each_step_finds_who_did_it(heading):
 
 def test_a_column_of_people_belongs_to_the_step_that_it_follows():
     names = {"Triage Start": "Triage Commenced", "Triage End": "Triage Completed", "Triage Nurse": "Triaged By"}
-    log = read_log(visits(100).rename(columns=names | {"Doctor Name": "Clinician"}))
+    frame = visits(100).rename(columns=names | {"Doctor Name": "Clinician"})
+    assert read_log(frame[frame.columns[::-1]]).columns == (log := read_log(frame)).columns
     assert (log.columns["start of Triage"], log.columns["resource of Triage"]) == ("Triage Commenced", "Triaged By")
     assert log.columns["resource of Doctor"] == "Clinician"
 
@@ -89,7 +90,8 @@ def test_a_draft_follows_the_roster_and_knows_its_classes(tmp_path):
     found = sojourn.draft(frame, tmp_path / "ed.gpp", roster=tmp_path / "rota.csv", unit="minutes")
     assert (tmp_path / "ed.roster.csv").read_text() == ROSTER
     (doctor,) = [one for one in found.process.behaviours.values() if one.patience]
-    assert doctor.patience_by == {"red": float("inf"), "green": pytest.approx(60 * PATIENCE, rel=0.25)}
+    scales = doctor.patience.by_class
+    assert (scales["red"], scales["green"]) == (float("inf"), pytest.approx(60 * PATIENCE, rel=0.25))
     result = sojourn.load(tmp_path / "ed.gpp").run(until=14 * 1440)
     assert result.data["costs"]["total"] == pytest.approx(14 * 24 * (60 + 2 * 20))
     classes = result.resources["doctors"]["by"]
@@ -136,7 +138,7 @@ def test_a_start_need_not_be_called_one(heading):
 
 
 def test_a_spreadsheets_dates_as_numbers_keep_that_start():
-    frame = visits(60).rename(columns={"Doctor Start": "Doctor Seen", "Departed": "Departure"})
+    frame = visits(60).rename(columns={"Doctor Start": "Doctor Seen"})
     times = frame.select_dtypes("datetime")
     serials = frame.assign(**((times - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)))
     assert read_log(serials).columns == read_log(frame).columns

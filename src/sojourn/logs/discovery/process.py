@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from sojourn.logs.discovery.backlog import find_backlog
 from sojourn.logs.discovery.drift import change_in_shares
 from sojourn.logs.discovery.edges import Edges, find_edges
 from sojourn.logs.discovery.hours import evidence_of, shared_hours, spells_with
+from sojourn.logs.discovery.patience import Patience, find_patience
 from sojourn.logs.discovery.resources import Resources, find_resources
 from sojourn.logs.discovery.rostered import GivenRoster
 from sojourn.logs.discovery.rules import Past, Rule, classes_of
@@ -23,7 +24,6 @@ from sojourn.logs.discovery.waits import between_bounds, unseen_waits
 from sojourn.logs.log import NOBODY, Array, EventLog, Frame, duration_text, first_seen
 from sojourn.logs.week import ALWAYS, coverage, open_until, openings_until
 
-_FEW_WALK_OUTS = 20
 # A delay is fixed if, of at least so many, this share are the same.
 _FEW_DELAYS, _FIXED = 5, 0.8
 # A day with this share of the usual starts is no usual one.
@@ -54,8 +54,7 @@ class Behaviour:
         delay_factor: What trial runs found that wait should be multiplied by, where it `is_estimated`.
         delay_hours: The hours in which that wait counts.
         duration: The time that the work takes.
-        patience: The mean time after which a case leaves the queue.
-        patience_by: That time for each class of the step's precedence, which is infinite if none of it left.
+        patience: The time after which a case leaves the queue.
         branches: For a fork, the first steps of its branches.
     """
 
@@ -67,8 +66,7 @@ class Behaviour:
     delay_factor: float = 1.0
     delay_hours: Array = field(default_factory=ALWAYS.copy)
     duration: Rule | None = None
-    patience: float | None = None
-    patience_by: dict[Any, float] = field(default_factory=dict)
+    patience: Patience | None = None
     branches: Rule | None = None
 
     def is_estimated(self, leaf: Rule) -> bool:
@@ -196,17 +194,11 @@ class _Behaviours:
         if kind == "work":
             found.duration = self._duration(step, _or_all(rows, ~rows.is_open & ~rows.gave_up))
         if rows.gave_up.any():
-            self._fit_patience(found, step, rows)
+            order = self.process.resources.precedence.get(step)
+            classes = order and self.log.attributes[order.attribute].to_numpy()[rows.case]
+            waited = (rows.start - rows.asked).clip(lower=0).fillna(0).to_numpy()
+            found.patience = find_patience(waited, rows.gave_up.to_numpy(bool), classes, self.log.tolerance)
         return found
-
-    def _fit_patience(self, found: Behaviour, step: int, rows: Frame) -> None:
-        """A case that was served shows only that its patience was longer than its wait."""
-        waits = (rows.start - rows.asked).clip(lower=0)
-        found.patience = float(waits.sum() / rows.gave_up.sum())
-        if (precedence := self.process.resources.precedence.get(step)) and rows.gave_up.sum() >= _FEW_WALK_OUTS:
-            classes = self.log.attributes[precedence.attribute].to_numpy()[rows.case]
-            means = waits.groupby(classes).sum() / rows.gave_up.groupby(classes).sum()
-            found.patience_by = means[means.index.isin(precedence.values)].fillna(np.inf).to_dict()
 
     def _since_change(self, rows: Frame, labels: Array) -> float | None:
         """Returns when the labels changed. Near the ends of the log they differ anyway, so it does not look there."""

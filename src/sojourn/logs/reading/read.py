@@ -261,4 +261,8 @@ class _Reader:
 
 def _names_a_time(heading: str) -> bool:
     role, thing = naming.moment_named(heading)
-    return role is not None or thing in ("", "arrival", "arrived", "departure") or "seen" in thing.split()
+    return (
+        role is not None
+        or thing in ("", "arrival", "arrived", "departure", "departed", "discharged")
+        or "seen" in thing.split()
+    )

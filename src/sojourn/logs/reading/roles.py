@@ -69,6 +69,9 @@ def moment_named(heading: str) -> tuple[str | None, str]:
 def names_a_resource(heading: str, step: str = "") -> bool:
     """Tells whether a heading says who did a step, as "Triage nurse" and "Doctor name" do; or any, if none is given."""
     words, own = words_of(heading), words_of(step)
+    # "Treated by" says who did "Treatment".
+    if len(own) == 1 and [word[:5] for word in words] == [own[0][:5], "by"]:
+        return True
     rest = [word for word in words if word not in own and word not in _FILLERS]
     says_who = _rank("resource", " ".join(rest or own)) is not None or (not step and words[-1:] == ["by"])
     return set(own) <= set(words) and says_who

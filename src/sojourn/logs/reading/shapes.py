@@ -85,7 +85,7 @@ def stacked(table: Table, times: Mapping[str, Array], roles: dict[str, str]) -> 
 
     The columns that say who did a step are added to `roles`.
     """
-    steps, parts = steps_across(times), []
+    steps, parts = _in_order(steps_across(times), pd.DataFrame(times)), []
     people = _people(table, times, steps, roles)
     roles.pop("resource", None)
     for code, (name, columns) in enumerate(steps.items()):
@@ -100,6 +100,12 @@ def stacked(table: Table, times: Mapping[str, Array], roles: dict[str, str]) -> 
     rows = rows.dropna(how="all", subset=["start", "end"]).drop(columns="lasts")
     rows["resource"], resources = names_of(rows.resource, table.source)
     return rows, list(steps), resources
+
+
+def _in_order(steps: dict[str, dict[str, str]], times: Frame) -> dict[str, dict[str, str]]:
+    """Sorts steps by the share of a case's times that come before theirs, whatever the order of the columns."""
+    later = times.rank(axis=1, pct=True).mean().fillna(1.0)
+    return dict(sorted(steps.items(), key=lambda step: later[list(step[1].values())].mean()))
 
 
 def _people(
@@ -125,7 +131,7 @@ def _people(
         before = headings[headings.index(heading) - 1]
         if beside := [name for gap, _, name in fits if gap < 0.05 and before in steps[name].values()]:
             found[beside[0]] = heading
-        elif fits and (len(starts) == 1 or (min(fits)[0] < 0.05 and not is_filled.all())):
+        elif fits and (len(starts) == 1 or (min(fits)[0] < 0.05 and (len(fits) == 1 or not is_filled.all()))):
             found[min(fits)[2]] = heading
     return found
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sojourn.errors import counted
+from sojourn.logs.discovery.patience import Patience
 from sojourn.logs.discovery.process import Behaviour, Process
 from sojourn.logs.discovery.rules import Condition, Rule
 from sojourn.logs.discovery.steps import NONE
@@ -155,12 +156,17 @@ class StepWriter:
         urgency = _ABOVE_THE_CLASSES * len(resources.goes_before.get(task, ()))
         if terms := [str(urgency)] * bool(urgency) + ["P$rank"] * (task in resources.precedence):
             options.append(f"PRIORITY:{' + '.join(terms)}")
-        if behaviour.patience is not None and together:
-            options.append(f"PATIENCE:{'P$patience' if behaviour.patience_by else self._patience(behaviour.patience)}")
+        if (patience := behaviour.patience) and together:
+            options.append(f"PATIENCE:{'P$patience' if patience.by_class else self._patience(patience)}")
         return f"{{{', '.join(options)}}}" * bool(options)
 
-    def _patience(self, mean: float) -> str:
-        return "UNLIMITED" if mean == math.inf else f"EXPONENTIAL({number(max(mean, 1e-3) / self.times.unit)})"
+    def _patience(self, patience: Patience, of_class: object = None) -> str:
+        scale = max(patience.by_class.get(of_class, patience.scale), 1e-3) / self.times.unit
+        if scale == math.inf:
+            return "UNLIMITED"
+        return (
+            f"EXPONENTIAL({number(scale)})" if patience.shape == 1 else f"WEIBULL({patience.shape:g},{number(scale)})"
+        )
 
     def _by_class(self, step: int, behaviour: Behaviour) -> list[str]:
         """Returns the blocks that give a case its rank in the queue, and its patience, by its class."""
@@ -170,8 +176,8 @@ class StepWriter:
 
         def settings(rank: int, value: object) -> list[str]:
             lines = [f"ASSIGN rank,{rank}"]
-            if behaviour.patience is not None and behaviour.patience_by:
-                lines.append(f"ASSIGN patience,{self._patience(behaviour.patience_by.get(value, behaviour.patience))}")
+            if behaviour.patience and behaviour.patience.by_class:
+                lines.append(f"ASSIGN patience,{self._patience(behaviour.patience, value)}")
             return indented(lines)
 
         lines: list[str] = []
