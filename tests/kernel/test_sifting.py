@@ -5,6 +5,7 @@ from support import run
 
 import sojourn
 from sojourn import processes as sp
+from sojourn.kernel import queueing
 from sojourn.kernel.expressions.logic import Chain, Compare
 from sojourn.kernel.sifting import sieve
 from sojourn.kernel.sifting.sifted import Effort
@@ -145,6 +146,7 @@ def test_an_index_serves_as_a_plain_search_does(monkeypatch, declaration, wait, 
     # So that it goes from plan to plan.
     monkeypatch.setattr(sieve, "SHORT", 0)
     monkeypatch.setattr(sieve, "BUILDING", 1)
+    monkeypatch.setattr(queueing, "LONG", 20.0)
     text = CROWD.format(declaration=declaration, wait=wait, act=act)
     outcomes = []
     for indexes in (False, True):

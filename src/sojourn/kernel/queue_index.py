@@ -76,6 +76,7 @@ class KeyInputs:
         self._edits: Final[list[int]] = [-1] * len(variables)
         self._unchanged: i64 = 0
         self.changes: i64 = 0
+        self._lasted: i64 = 0
 
     def are_steady(self) -> bool:
         """Whether they have been the same at the last few calls, so that an index is likely to pay."""
@@ -85,9 +86,14 @@ class KeyInputs:
             if variable.edits != self._edits[at] or (number == number and number != self._numbers[at]):
                 self._numbers[at] = number
                 self._edits[at] = variable.edits
+                self._lasted = self._unchanged or self._lasted
                 self._unchanged = 0
                 self.changes += 1
         return self._unchanged > _STEADY
+
+    def change_within(self, calls: float) -> bool:
+        """Whether of late they have lasted for fewer than so many calls of `are_steady`."""
+        return self.changes > len(self.variables) and float(max(self._lasted, self._unchanged)) < calls
 
 
 @final

@@ -31,8 +31,8 @@ BY_EXPRESSION: Final = 4
 
 # Up to this many requests, walking a queue is quicker than keeping an index of it.
 SHORT: Final = 12.0
-# And up to this many, than searching by bounds.
-LONG: Final = 48.0
+# And up to this many, than searching by bounds or by drawing.
+LONG: Final = 128.0
 
 
 class Request:
@@ -299,7 +299,7 @@ class WaitQueue:
         if self.key_inputs is not None:
             are_steady = self.key_inputs.are_steady()
             if turns is not None and turns.contest is not None:
-                if turns.contest.can_tell or not are_steady:
+                if not are_steady or (turns.contest.can_tell and self.key_inputs.change_within(self.length.value)):
                     return None
                 turns = None
             if not are_steady:
@@ -341,6 +341,9 @@ class WaitQueue:
         """The first of the requests for at most `limit`, if there is one and a bounded ORDER tells which."""
         bounded, turns = self.bounded, self._turns
         if bounded is None or self.key is None or self.length.value <= LONG:
+            return None
+        if self.key_inputs is not None and not self.key_inputs.change_within(self.length.value):
+            # Sorting afresh at each change costs less.
             return None
         version = bounded.kinds.version(sim)
         if version < 0:

@@ -229,10 +229,10 @@ def crowd(wait, order, n, served):
 )
 def test_forms_serve_as_the_functions_do(wait, order, monkeypatch):
     indexed, scanned = [], []
-    crowd(wait, order, 60, indexed).run(until=75)
+    crowd(wait, order, 150 if order else 60, indexed).run(until=75)
     monkeypatch.setattr(Forms, "of", lambda *_: None)
     monkeypatch.setattr(Forms, "likeness", lambda _, function: str(id(function)))
-    crowd(wait, order, 60, scanned).run(until=75)
+    crowd(wait, order, 150 if order else 60, scanned).run(until=75)
     assert indexed == scanned
     assert len(indexed) > 40
 
