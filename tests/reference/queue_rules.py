@@ -41,12 +41,12 @@ def give_to_last(world, request):
     (resource,) = request.resources
     losses = [loss for entity in world.entities for loss in entity.losses if loss.waits_at is resource]
     holdings = [one for one in request.entity.holdings if one.request is request]
-    line = serving.in_order(resource)
+    line = list(dict.fromkeys(one.entity for one in serving.in_order(resource)))
     world.give_back(holdings[::-1])
     if not line or any(loss.is_parked for loss in losses):
         return 0 if losses else None
     freed = [one.facility for one in sorted(holdings, key=lambda one: one.taken)]
-    for case in line[-1].entity.requests:
+    for case in line[-1].requests:
         if set(freed) & set(case.facilities) and (
             offer := serving.offer(world, case, lambda one: isinstance(one, Request))
         ):

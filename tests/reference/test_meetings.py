@@ -23,6 +23,7 @@ from reference.description import (
     Schedule,
     Select,
     SetCapacity,
+    SetPriority,
     SetUp,
     Shift,
     Transport,
@@ -355,6 +356,16 @@ def test_a_leader_with_patience_passes_a_first_that_waits_for_its_rider():
     )
     assert not compare(model).difference
     assert [line[:2] for line in run_engine(model).log if line[2] == "took"] == [["job1", 1], ["job0", 4], ["job2", 4]]
+
+
+def test_a_vehicle_is_diverted_by_the_priority_that_its_entity_has_now():
+    """job0 sinks below job1 at 1, so the vehicle turns at b, at 3, and has job1 at c by 6."""
+    model = Model(
+        jobs((0, 1, Transport("v", "a", "b")), (0, 1, Transport("v", "b", "c")), (1, 0, SetPriority(0, "job0"))),
+        fleets=(Fleet("v", ("c",), divert=True),),
+    )
+    assert not compare(model).difference
+    assert [line[:2] for line in run_engine(model).log] == [["job1", 6], ["job0", 13]]
 
 
 DEADLOCKS = {

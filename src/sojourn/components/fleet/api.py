@@ -74,6 +74,7 @@ class Carrier(Driven):
         origin = None if start is None else place_called(env, start)
         trip = transport.Transport(self.component.space, self.component, origin, place_called(env, to))
         trip.priority = entity.priority if priority is None else finite(real(priority, "the priority"))
+        trip.follows_entity = priority is None
         trip.note_patience(env.now, env.driver.deadline)
         trip.tie = tie_of(priority if move_priority is None else move_priority)
         times = real(load, "the loading time"), real(unload, "the unloading time")

@@ -47,6 +47,7 @@ class Transport(ActivityBlock):
             self.destination.get(sim, entity),
         )
         activity.priority = entity.priority if self.priority is None else self.priority.number(sim, entity)
+        activity.follows_entity = self.priority is None
         if self.move_priority is not None:
             activity.tie = self.move_priority.number(sim, entity)
         elif self.priority is not None:

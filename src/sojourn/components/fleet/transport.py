@@ -42,6 +42,8 @@ class Transport(Activity):
         self.origin = origin
         self.destination = destination
         self.priority: Saved[float] = 0.0
+        # Whether that is the entity's, and so changes with it.
+        self.follows_entity: SavedSince2[bool] = False
         self.load: Saved[float] = 0.0
         self.unload: Saved[float] = 0.0
         self.velocity: Saved[float] = 0.0
@@ -67,6 +69,8 @@ class Transport(Activity):
 
     def do(self, sim: Simulation, entity: Entity, stage: i64) -> bool:
         space = self.space
+        if self.follows_entity:
+            self.priority = entity.priority
         if stage == 0:
             start_from(space, entity, self.origin)
             space.require_where(sim, entity)
