@@ -49,9 +49,12 @@ UNTUNED = {
 MODELS = EXAMPLES | UNTUNED
 # Each with its length in seconds: too short for its compiling, about long enough, and well beyond that.
 FIRST_RUNS = (("packing_line.gpp", 1.5), ("airport.gpp", 4), ("bank.gpp", 8))
+# Each of 10,000 replications: the examples as they are, and others cut short.
 STUDIES = {
-    "M/M/1 of 500 customers": [HERE / "workloads/mm1.gpp", "--start", 500],
-    "`airport` for an hour": [HERE / "untuned/airport.gpp", "--until", 60],
+    "mm1.gpp": ["--start", 500],
+    "airport.gpp": ["--until", 60],
+    "kitchen.gpp": ["--until", 480],
+    **dict.fromkeys(["bank.gpp", "call_centre.gpp", "warehouse.gpp", "emergency.gpp", "post_office.gps"], ()),
 }
 PARTS = ("long", "first", "studies")
 
@@ -65,7 +68,10 @@ class Bench:
 
     def arguments(self, name: str, seconds: float) -> list[object]:
         option, length = MODELS[name]
-        return [(self.examples if name in EXAMPLES else HERE / "untuned") / name, option, round(length * seconds)]
+        return [self.path_of(name), option, round(length * seconds)]
+
+    def path_of(self, name: str) -> Path:
+        return (self.examples if name in EXAMPLES else HERE / ("untuned" if name in UNTUNED else "workloads")) / name
 
     def timed(self, arguments: list[object], cache: str, engine: str = "auto") -> tuple[float, dict, str]:
         """Returns the seconds, the result and what was said of the engine. An `engine` of "other" is the rival."""
@@ -122,13 +128,18 @@ class Bench:
         print(f"- Target, a small model in 0.3 s: **{'met' if small <= 0.3 else 'missed'}**, {small:.2f} s.")
 
     def studies(self) -> None:
-        for title, arguments in STUDIES.items():
+        print("| 10,000 replications | The other, s | Ours, s | Ratio | Again, with any code in the cache, s |")
+        print("|---|--:|--:|--:|--:|")
+        ratios = []
+        for name, shortened in STUDIES.items():
             with tempfile.TemporaryDirectory() as cache:
                 self.warm_up(cache)
-                line = [*arguments, "--replications", 10_000]
-                theirs, ours = (self.timed(line, cache, one)[0] for one in ("other", "auto"))
-            times = f"{ours:.2f} s, the other {theirs:.2f} s"
-            print(f"- 10,000 replications of {title}: {times}. Target, 2x: {judged(theirs / ours, 2)}.", flush=True)
+                line = [self.path_of(name), *shortened, "--replications", 10_000]
+                theirs, ours, again = (self.timed(line, cache, one)[0] for one in ("other", "auto", "auto"))
+            ratios.append(theirs / ours)
+            print(f"| {name} | {theirs:.2f} | {ours:.2f} | {ratios[-1]:.2f} | {again:.2f} |", flush=True)
+        mean = statistics.geometric_mean(ratios)
+        print(f"\n- Target, 2x. As a geometric mean: {judged(mean, 2)}. The least: {judged(min(ratios), 2)}.")
 
 
 def main() -> None:

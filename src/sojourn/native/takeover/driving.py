@@ -92,8 +92,8 @@ class Takeover:
         if not (self.forced or self._is_worth_crossing(outlook, SHARE_OF_CROSSING_OUT)):
             return image
         if image is None:
-            self._want_a_start(outlook)
-            self._try_to_enter(False, outlook)
+            if not self._keeps_other_code(outlook):
+                self._try_to_enter(False, outlook)
             if (image := self.state) is None:
                 return None
         else:
@@ -214,14 +214,16 @@ class Takeover:
             allowance = min(_RISK * (outlook.work + supply.ordinary_seconds), allowance)
         return compiling * (1 + supply.compiles), allowance
 
-    def _want_a_start(self, outlook: Outlook) -> None:
-        """Gives up code that was made for a run under way, if the study can afford some that starts its runs."""
+    def _keeps_other_code(self, outlook: Outlook) -> bool:
+        """Whether the code is for a run under way. That is given up if the study can afford some to start its runs."""
         supply = self.supply
         compiling, allowance = self._compiling_and_allowance(outlook)
         with supply.lock:
             artefact = supply.artefact if supply.is_ready(self.account) else None
-            if artefact is not None and not artefact.plan.can_start and compiling < allowance and not supply.problem:
-                supply.is_stale = True
+            if artefact is None or artefact.plan.can_start:
+                return False
+            supply.is_stale = compiling < allowance and not supply.problem
+            return not supply.is_stale
 
     def _is_worth_crossing(self, outlook: Outlook, share: float) -> bool:
         sim, supply = self.sim, self.supply
