@@ -36,7 +36,16 @@ def test_nothing_else_is_outside_the_subset(path, monkeypatch):
     assert [reason for function, reason in found.items() if function not in ORDINARY_ONLY] == []
 
 
-def test_a_function_outside_the_subset_is_noticed(monkeypatch):
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["packing_line", "parcel_sorter", "repair_shop", "urgent_care", "warehouse"])
+def test_a_replication_is_in_the_subset_from_its_start_to_its_figures(name, monkeypatch):
+    monkeypatch.setattr(compiler, "_rehearse", lambda *_: None)
+    run = loaded(ROOT / f"src/sojourn/examples/{name}.gpp").start()
+    run.sim.population.on_growth = None
+    refusals = compiler.translate(run.sim, from_start=True).refusals
+    assert [where for _, where in refusals if where.rpartition(" in ")[2] not in ORDINARY_ONLY] == []
 
+
+def test_a_function_outside_the_subset_is_noticed(monkeypatch):
     model = sojourn.parse('GENERATE 1\nNEWTABLE {NAME:"t_ID$"}\nTERMINATE 1\nSTART 500')
     assert list(untranslated(model, monkeypatch)) == ["New.run"]

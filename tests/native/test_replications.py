@@ -112,6 +112,14 @@ def test_an_interrupted_replication_has_the_figures_that_it_reached(unoptimised,
     assert (at("time") > 1000).all()
 
 
+def test_a_study_whose_runs_build_parts_orders_no_code_to_start_them():
+    model, engines = sojourn.parse('GENERATE 1,,,3\nUSE "desk_ID$",1\nTERMINATE'), Engines("auto")
+    sojourn.replicate(model, RUNS, workers=1, engine=engines)
+    assert engines.for_a_task().builds
+    sojourn.replicate(sojourn.parse(DESK), RUNS, until=5, workers=1, engine=(engines := Engines("auto")))
+    assert not engines.for_a_task().builds
+
+
 if __name__ == "__main__":
     from native.differential import _horizon
 

@@ -62,7 +62,8 @@ class Engine:
 
     def start(self, run: Run) -> None:
         """Starts the simulation: in native memory, if it is one that a study rewinds and machine code pays."""
-        if self.engines.alike.rewinder is not None and run.sim.recorder is None and self._may_stay:
+        is_rewound = self.engines.alike.rewinder is not None
+        if is_rewound and self._may_stay and run.sim.recorder is None and not self.engines.builds:
             self._start_away(run)
         if not self.away:
             run.sim.start()

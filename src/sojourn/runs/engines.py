@@ -95,6 +95,8 @@ class Engines:
         self.seconds_a_step = 0.0
         # Whether it has gone native, after which even the last of its work is worth that.
         self.has_code = False
+        # Whether many of its runs build parts, and so could not stay in native memory.
+        self.builds = False
         self._runs = 0
         self._process = os.getpid()
         # Machine code, by its key in the cache, which reaches workers on other machines this way.
@@ -121,6 +123,7 @@ class Engines:
         task = Engines(self.choice)
         task.seconds_left, task.seconds_a_run, task.code = self.seconds_left, self.seconds_a_run, dict(self.code)
         task.seconds_a_step = self.seconds_a_step
+        task.builds = self.account.builders > self._runs / 10
         task.has_code = self.account.native_steps > 0
         return task
 

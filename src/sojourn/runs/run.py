@@ -268,6 +268,7 @@ class Run:
                 self.engine.come_home()
         finally:
             self.engine.let_go()
+        self.engine.engines.account.builders += bool(self.setup.built)
         if self._flat is None:
             return flattened(replication.with_first_queues(self.sim, self.data(details=False)))
         return self._flat[0] + self.engine.engines.alike.labels, self._flat[1]

@@ -32,6 +32,8 @@ class Account:
         self.crossing_seconds = 0.0
         self.ordinary_steps = 0
         self.native_steps = 0
+        # How many replications have built a part of their model, which only the ordinary engine can do.
+        self.builders = 0
         self.compiles = 0
         self.compile_seconds = 0.0
         # The latest reason for keeping to the ordinary engine.
