@@ -124,9 +124,11 @@ class Engine:
         engines = self.engines
         takeover = Takeover(run.sim, engines.account, engines.choice == "native", not engines.is_in_a_worker)
         takeover.note_ordinary(self._seconds, self._steps)
-        takeover.supply.step_seconds = takeover.supply.step_seconds or engines.seconds_a_step
-        with takeover.supply.lock:
-            takeover.supply.offer(engines.code.get(takeover.supply.key))
+        supply = takeover.supply
+        with supply.lock:
+            supply.step_seconds = supply.step_seconds or engines.seconds_a_step
+            supply.ordinary_seconds = max(supply.ordinary_seconds, engines.seconds_spent)
+            supply.offer(engines.code.get(supply.key))
         return takeover
 
     def _outlook(self, run: Run, until: float, takeover: Takeover) -> Outlook:

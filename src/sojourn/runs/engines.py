@@ -93,6 +93,8 @@ class Engines:
         self.seconds_left = 0.0
         self.seconds_a_run = 0.0
         self.seconds_a_step = 0.0
+        # And for the tasks before this one.
+        self.seconds_spent = 0.0
         # Whether it has gone native, after which even the last of its work is worth that.
         self.has_code = False
         # Whether many of its runs build parts, and so could not stay in native memory.
@@ -122,7 +124,7 @@ class Engines:
         """Returns what a study's task takes with it, to a worker or in this process."""
         task = Engines(self.choice)
         task.seconds_left, task.seconds_a_run, task.code = self.seconds_left, self.seconds_a_run, dict(self.code)
-        task.seconds_a_step = self.seconds_a_step
+        task.seconds_a_step, task.seconds_spent = self.seconds_a_step, self.account.ordinary_seconds
         task.builds = self.account.builders > self._runs / 10
         task.has_code = self.account.native_steps > 0
         return task

@@ -145,7 +145,8 @@ class Takeover:
             self.come_home()
             return None
         self.supply.answered += 1
-        self._spend(began)
+        # The ordinary engine would take about as long, so it is no loss.
+        self.account.native_seconds += clock() - began
         return answer
 
     def let_go(self) -> None:
