@@ -59,9 +59,9 @@ class Alike:
         self._key = key
         self.runs += runs
 
-    def assemble(self, model: Model, seed: int, replication: int, params: Mapping[str, object]) -> Setup:
-        """Returns an unstarted simulation of the model."""
-        if not self._has_tried and self.runs >= _WORTH_REWINDING and model.assembles_alike:
+    def assemble(self, model: Model, seed: int, replication: int, params: Mapping[str, object], least: int) -> Setup:
+        """Returns an unstarted simulation of the model: a rewound one, once at `least` so many runs are expected."""
+        if not self._has_tried and self.runs >= least and model.assembles_alike:
             from sojourn.runs.rewinding import CannotRewind, Rewinder
 
             self._has_tried = True
@@ -113,7 +113,9 @@ class Engines:
     def assemble(self, model: Model, seed: int, replication: int, params: Mapping[str, object]) -> Setup:
         """Returns an unstarted simulation of the model."""
         self._runs += 1
-        return self.alike.assemble(model, seed, replication, params)
+        # In machine code, rewinding also spares each run its crossings.
+        least = 1 if self.choice == "native" else 2 if self.has_code else _WORTH_REWINDING
+        return self.alike.assemble(model, seed, replication, params, least)
 
     @property
     def is_in_a_worker(self) -> bool:

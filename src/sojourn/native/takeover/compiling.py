@@ -66,7 +66,8 @@ class Job:
         self, sim: Simulation, key: str, earlier: Artefact | None, stale: bytes | None, allowance: float
     ) -> None:
         self.allowance = allowance
-        self._yields_at = time.monotonic() + allowance
+        self._began = time.monotonic()
+        self._yields_at = self._began + allowance
         self._parent = os.getpid()
         self._answer = tempfile.TemporaryFile()  # noqa: SIM115
         with warnings.catch_warnings():
@@ -118,6 +119,10 @@ class Job:
     def is_ours(self) -> bool:
         """Whether this process started it, and is not a worker that was forked since."""
         return self._parent == os.getpid()
+
+    def is_worth_restarting(self, allowance: float) -> bool:
+        """Whether it has long since yielded, and the work has grown so that far more can now be spared."""
+        return allowance > 2 * self.allowance and time.monotonic() - self._began > 3 * self.allowance
 
     def outcome(self) -> Compiled | None:
         """Returns what it made, or None while it is at work."""

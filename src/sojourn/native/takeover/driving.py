@@ -195,16 +195,10 @@ class Takeover:
                     self.is_waiting = True
                     return
         elif self._is_worth_crossing(outlook, 1.0 if self.sim.started else SHARE_OF_CROSSING_OUT):
-            compiling, allowance = self._compiling_and_allowance(outlook)
-            if compiling < allowance:
-                self._enter_or_order(allowance)
-            elif self.may_be_modest and self.supply.has_spare_core and outlook.work > compiling / 4:
-                self._enter_or_order(0.0)
-            else:
-                self._enter_or_order(None)
+            self._enter_or_order(self._allowance(outlook))
 
-    def _compiling_and_allowance(self, outlook: Outlook) -> tuple[float, float]:
-        """Returns the seconds that compiling is expected to take, and those that may be risked on it."""
+    def _allowance(self, outlook: Outlook) -> float | None:
+        """Returns the seconds that may be risked on compiling: 0 for an idle core alone, or None if it is no use."""
         sim, supply = self.sim, self.supply
         compiling = _COMPILING + _COMPILING_A_BLOCK * min(len(sim.blocks), _BLOCKS_COMPILED)
         allowance = outlook.work / 4
@@ -213,17 +207,19 @@ class Takeover:
             compiling += _COMPILING_A_PART * min(len(sim.components), _PARTS_COMPILED)
         else:
             allowance = min(_RISK * (outlook.work + supply.ordinary_seconds), allowance)
-        return compiling * (1 + supply.compiles), allowance
+        compiling *= 1 + supply.compiles
+        if compiling < allowance:
+            return allowance
+        return 0.0 if self.may_be_modest and supply.has_spare_core and outlook.work > compiling / 4 else None
 
     def _keeps_other_code(self, outlook: Outlook) -> bool:
         """Whether the code is for a run under way. That is given up if the study can afford some to start its runs."""
         supply = self.supply
-        compiling, allowance = self._compiling_and_allowance(outlook)
         with supply.lock:
             artefact = supply.artefact if supply.is_ready(self.account) else None
             if artefact is None or artefact.plan.can_start:
                 return False
-            supply.is_stale = compiling < allowance and not supply.problem
+            supply.is_stale = self._allowance(outlook) is not None and not supply.problem
             return not supply.is_stale
 
     def _is_worth_crossing(self, outlook: Outlook, share: float) -> bool:

@@ -84,7 +84,7 @@ class Supply:
 
     def order(self, sim: Simulation, account: Account, allowance: float) -> None:
         """Starts to compile for the run as it stands, unless that is under way."""
-        if self.problem or (self.job is not None and (self.job.allowance > 0 or allowance == 0)):
+        if self.problem or (self.job is not None and not self.job.is_worth_restarting(allowance)):
             return
         self.stop()
         if self.compiles >= _MOST_COMPILES:
