@@ -94,12 +94,14 @@ def _evaluate(world: World, from_start: bool) -> tuple[Unit, dict[str, Instance]
     for entry in [entries.start] * from_start + [entries.advance, entries.collect]:
         function = calls.source_of(entry)
         ways_in[function.name] = unit.add(function, [world.root for _ in function.parameters])
-    for question in world.hints.questions if from_start else ():
-        ways_in[question.__name__] = unit.add(calls.source_of(entries.answer), [world.root, world.thing(question)])
     # The evaluator's calls are as deep as the source's calls and blocks together.
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _RECURSION))
     try:
+        unit.settle()
+        # These read nearly every field, so they wait until those have stopped growing.
+        for question in world.hints.questions if from_start else ():
+            ways_in[question.__name__] = unit.add(calls.source_of(entries.answer), [world.root, world.thing(question)])
         unit.settle()
     finally:
         sys.setrecursionlimit(limit)

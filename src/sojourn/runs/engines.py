@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
@@ -48,6 +49,7 @@ class Alike:
         self.rewinder: Rewinder | None = None
         # The simulation's unstarted state in native memory, once it has crossed.
         self.image: NativeState | None = None
+        # When to look again for machine code that starts its runs.
         self.thinks_at = 0.0
         # The part of a run's flattened figures that machine code leaves out.
         self.labels: list[object] = []
@@ -72,6 +74,9 @@ class Alike:
             ):
                 self.rewinder = Rewinder(first, second)
                 self.labels = flattened({"blocks": labels_of_blocks(first.sim, False)})[0]
+                if any(one.section == "systems" for one in first.sim.components.values()):
+                    # Starting a system builds its solver, which would take far longer to compile than all the rest.
+                    self.thinks_at = math.inf
         if self.rewinder is not None:
             return self.rewinder.rewound(seed, replication)
         return model.assemble(seed, replication, params)

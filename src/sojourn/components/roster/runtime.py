@@ -143,7 +143,7 @@ class Roster(Rota):
 
     def _enter(self, at: i64, phase: Phase) -> None:
         team = self.teams[at]
-        team.phase = phase
+        team.enter(phase)
         heappush(self._ends, (phase.ends, int(at)))
         if phase.duty == OFF_DUTY:
             self._paid.pop(team, None)

@@ -36,6 +36,10 @@ class Team:
         self.free: Transient[dict[Unit, int]] = {}
         self.held: Transient[i64] = 0
 
+    def enter(self, phase: Phase) -> None:
+        """Goes on to the next phase of its timetable."""
+        self.phase = phase
+
     def longest_idle(self) -> Unit | None:
         """The unit that has been free for longest, if any is."""
         for unit in self.free:

@@ -105,7 +105,8 @@ class Takeover:
             image.reset()
             image.write(self.sim.streams, "key", self.sim.streams.key)
             image.start()
-        except (Mismatch, Trap):
+        except (Mismatch, Trap) as problem:
+            self.account.traps[str(problem)] += 1
             self.state = None
             self._restore_callbacks()
         else:
