@@ -15,7 +15,7 @@ from benchmarks.growth import python, texts
 # Memory alone makes a unit of work up to six times as dear in the largest model, which no longer fits a cache.
 MOST_GROWTH = 6
 SECONDS = 0.02
-FILLING = 0.3
+FILLING = 3.0
 ROUNDS = 3
 
 
