@@ -57,7 +57,7 @@ def _verdict(figures: Frame, differences: Sequence[Difference], p_value: float, 
         return [Notice(text, "good")]
     parts: list[Part] = [Notice(f"The model differs from the log in {counted(len(differences), 'place')}.", "bad")]
     kinds = Counter(_TOPICS[one.kind] for one in differences)
-    parts.append(f"They are in {', '.join(f'{topic} ({count})' for topic, count in kinds.items())}.")
+    parts.append(f"By kind: {', '.join(f'{topic} ({count})' for topic, count in kinds.items())}.")
     differing = {_TOPICS[kind] for kind in figures.kind[figures.differs]}
     if alike := [one for one in dict.fromkeys(figures.kind.map(_TOPICS)) if one not in differing]:
         parts.append(f"No difference was found in {', '.join(alike)}.")
