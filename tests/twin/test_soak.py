@@ -147,7 +147,9 @@ def source(request, tmp_path):
         server = request.getfixturevalue("database")
         return Table(server.url, server.connect, "bigserial", "TRUNCATE t RESTART IDENTITY", server)
     if request.param == "sqlite":
-        return Table("sqlite:///p.db", lambda: sqlite3.connect(tmp_path / "p.db", 60), "INTEGER", "DELETE FROM t")
+        return Table(
+            "sqlite:///p.db", lambda: sqlite3.connect(tmp_path / "p.db", timeout=60), "INTEGER", "DELETE FROM t"
+        )
     return Export(tmp_path) if request.param == "exported" else Log(tmp_path, request.param == "copied")
 
 
