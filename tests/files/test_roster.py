@@ -9,6 +9,7 @@ import pytest
 import sojourn
 from sojourn import processes as p
 from sojourn.errors import ModelError
+from sojourn.files.remarks import noting_remarks
 
 pytestmark = pytest.mark.filterwarnings("ignore::sojourn.files.remarks.DataWarning")
 
@@ -116,6 +117,9 @@ def test_a_workbook_names_the_sheet_and_the_cell(tmp_path):
         ("Hours,Staff\n7-15,1.5", "cell B2: .* whole number"),
         ("Hours,Porters,Cleaners\n7-15,1,2", "which column has the number of staff"),
         ("Role,Hours,Staff\nRN,7-15,1\nDoctor,7-15,2", 'cell A2: no row is for nurses; there are "Doctor", "RN"'),
+        ("Role,Hours,Staff\nNurse,7-15,1\n-,7-15,2", "cell A3: the cell is empty"),
+        ("Employee,Role,Hours\nA,Nurse,7-15\nB,,7-15", "cell B3: the cell is empty"),
+        ("Role,Hours,Staff\nNurse,7-15,1\nNruse,7-15,2\nNruse,8-15,2", 'cell A3: no resource .* is "Nruse"'),
         ("Hours,Mon\nSat 7-15,1", "names other days than Mon"),
         ("Shift,Mon,Tue\nEarly,1,2", "cell A2: the shift has no hours"),
     ],
@@ -129,3 +133,46 @@ def test_what_cannot_be_understood_names_the_cell(text, message, tmp_path):
 def test_rows_that_only_divide_the_same_people_are_all_taken(column, tmp_path):
     text = "{},Days,Hours,Staff\n{},Mon-Fri,7am-3pm,2\n{},Sat,10pm-6am,3".format(*column)
     assert on_duty(saved(tmp_path, text)) == WEEK
+
+
+def sharing(tmp_path, resources, roles):
+    """Returns the staff on duty of some resources that share a file with one person in each row, and the remarks."""
+    path = saved(tmp_path, "Role,Hours,Staff\n" + "".join(f"{role},7-15,1\n" for role in roles))
+
+    @p.model(until=24, unit="hours")
+    def site(env):
+        for name in resources:
+            p.Facility(env, name).schedule(shifts=path)
+        env.schedule(lambda: None, after=1)
+
+    with noting_remarks() as noted:
+        week = site.run().data["week"]
+    return [week[name]["on_duty"][8] for name in resources], noted
+
+
+@pytest.mark.parametrize("slip", ["Nruse", "Nurce", "Nuse", "Nurrse", "Nurs", "urse", "NRUSES", "Nur\u0455e", "Docter"])
+def test_a_misspelt_role_is_refused(slip, tmp_path):
+    with pytest.raises(ModelError, match=f'cell A4: no resource of the model is "{slip}"'):
+        sharing(tmp_path, ["nurses", "doctors"], ["Nurse", "Doctor", slip])
+
+
+@pytest.mark.parametrize(
+    ("own", "others"),
+    [
+        ("Nurse", ["Porter"]),
+        ("Nurse", ["Nurse practitioner"]),
+        ("Junior doctor", ["Senior doctor"]),
+        ("Ward A", ["Ward B"]),
+        ("Band5", ["Band6"]),
+        ("HCA", ["HCP"]),
+        ("Picker", ["Packer", "Packer"]),
+    ],
+)
+def test_a_model_may_use_part_of_a_file_and_is_told_so(own, others, tmp_path):
+    staff, noted = sharing(tmp_path, [own.replace(" ", "_")], [own, *others])
+    assert staff == [1]
+    assert f'rows for "{others[0]}" were left out' in noted[0]
+
+
+def test_roles_that_look_alike_may_each_have_a_resource(tmp_path):
+    assert sharing(tmp_path, ["pickers", "packers"], ["Picker", "Packer", "Picker"]) == ([2, 1], [])

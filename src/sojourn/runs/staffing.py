@@ -10,7 +10,7 @@ from sojourn.errors import Fault, ModelError, counted, did_you_mean
 from sojourn.kernel.values import fold
 
 if TYPE_CHECKING:
-    from sojourn.files.roster.shifts import Shift
+    from sojourn.files.roster.shifts import RosterError, Shift
 
 STAFF = ".staff"
 # Is given how many rows a table has, a row and a heading, and returns that cell's place in its file, or "".
@@ -55,6 +55,7 @@ class Staffing:
         # Both by the folded name of the resource.
         self.rosters: dict[str, Roster] = {}
         self.staff: dict[str, object] = {}
+        self.locators: dict[str, Locate | None] = {}
 
     def take(self, staff: Mapping[str, object]) -> None:
         """Notes the parameters that `staff_among` found."""
@@ -76,11 +77,8 @@ class Staffing:
         try:
             shifts = shifts_in(table, resource)
         except RosterError as error:
-            within = [f"row {error.row + 1}"] if error.row is not None else []
-            within += [] if error.column is None else [f'column "{error.column}"']
-            place = locate and locate(len(table), error.row, error.column)
-            place = place or ", ".join([f"the roster of {resource}", *within])
-            raise Fault(f"{place}: {error.problem}", error.hint) from None
+            raise Fault(_placed(error, resource, table, locate), error.hint) from None
+        self.locators[resource] = locate
         self.rosters[fold(resource)] = Roster(resource, table, shifts)
         staff: Any = self.staff.get(fold(resource))
         if staff is None:
@@ -105,9 +103,28 @@ class Staffing:
         return self.rosters[fold(resource)]
 
     def require_used(self) -> None:
-        """Raises ModelError if staff were given for a roster that the model does not have."""
+        """Raises ModelError if staff were given for a roster that the model does not have, or a role is misspelt."""
         for resource in self.staff:
             self.roster(resource)
+        tables: dict[str, list[Roster]] = {}
+        for roster in self.rosters.values():
+            tables.setdefault(repr(roster.rows), []).append(roster)
+        for sharing in tables.values():
+            from sojourn.files.roster.shifts import RosterError, check_left_out
+
+            resource, table, _ = sharing[0]
+            try:
+                check_left_out(table, {one.resource: one.shifts for one in sharing})
+            except RosterError as error:
+                raise ModelError.saying(_placed(error, resource, table, self.locators[resource]), error.hint) from None
+
+
+def _placed(error: RosterError, resource: str, table: list[dict[str, Any]], locate: Locate | None) -> str:
+    """Returns what is wrong with a roster, after where that is."""
+    within = [f"row {error.row + 1}"] if error.row is not None else []
+    within += [] if error.column is None else [f'column "{error.column}"']
+    place = locate and locate(len(table), error.row, error.column)
+    return f"{place or ', '.join([f'the roster of {resource}', *within])}: {error.problem}"
 
 
 def staff_among(params: Mapping[str, object], own: Callable[[], Iterable[str]]) -> dict[str, object]:

@@ -41,6 +41,7 @@ _ROLES = {
     r"(?: (?:count|level|needed|required|on duty|on shift))?|no|number|n|qty|quantity|required|needed|on duty",
 }
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
+_LABELS = re.compile(r"\d+|\b\w\w?\b")
 _PLURAL = re.compile(r"(?:(?:no|number|num) (?:of )?)?[a-z ]*[a-z]s(?: (?:needed|required|on duty|on shift))?")
 
 
@@ -75,6 +76,22 @@ def names(text: str, resource: str) -> bool:
 def mentions(text: str, resource: str) -> bool:
     """Tell whether a text has the name of the resource among its words, as "Charge nurse" has that of the nurses."""
     return any(names(word, resource) for word in words_of(text).split())
+
+
+def is_slip(text: str, role: str) -> bool:
+    """Tell whether a text is a role with one letter added, left out or changed, or with two swapped.
+
+    A number or a short word, as in "Ward B", tells roles apart.
+    """
+    if _LABELS.findall(words_of(text)) != _LABELS.findall(words_of(role)):
+        return False
+    typed, meant = words_of(text).replace(" ", ""), words_of(role).replace(" ", "").removesuffix("s")
+    for one in (meant, meant + "s") if len(meant) > 3 else ():
+        at = next((at for at, letter in enumerate(one) if typed[at : at + 1] != letter), len(one))
+        rest, other = typed[at:], one[at:]
+        if other[1:] in (rest, rest[1:]) or other in (rest[1:], rest[1::-1] + rest[2:]):
+            return True
+    return False
 
 
 def is_division(heading: str) -> bool:

@@ -1,6 +1,7 @@
 """The shifts in the rows of a roster: a row for each shift, or a grid of shifts by weekday, either way round."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from sojourn.files.roster.headings import (
     days_of,
     is_division,
     is_not_hourly,
+    is_slip,
     may_name_staff,
     mentions,
     names,
@@ -82,6 +84,34 @@ def roles_in(rows: Sequence[Row]) -> list[str]:
     return roles
 
 
+def check_left_out(rows: Sequence[Row], taken: Mapping[str, list[Shift]]) -> None:
+    """Raise RosterError if a role that none of the resources has `taken` seems misspelt, and warn of any other."""
+    used = {shift.row for shifts in taken.values() for shift in shifts}
+    left = [at for at in range(len(rows)) if at not in used]
+    for heading in dict.fromkeys(heading for at in left for heading in rows[at]):
+        if role_of(heading) != "resource":
+            continue
+        whose = [_text(row.get(heading, "")) for row in rows]
+        counts = Counter(whose)
+        own = [one for one in counts if any(names(one, resource) for resource in taken)]
+        firsts = {whose[at]: at for at in reversed(left)}
+        others = {one: at for one, at in firsts.items() if not (one in own or _is_empty(one) or _is_total(one))}
+        for other, at in others.items() if own else ():
+            for role in own:
+                # Packers may well work beside pickers.
+                is_a_role = len(other) == len(role) and counts[other] > 1 and sorted(other) != sorted(role)
+                if is_slip(other, role) and not is_a_role:
+                    hint = f"did you mean {role}? If it is another role, give it a resource, or delete its rows"
+                    raise RosterError(f"no resource of the model is {quoted(other)}", hint, at, heading)
+        if own and others:
+            listed = ", ".join(map(quoted, sorted(others)[:8])) + " and more" * (len(others) > 8)
+            remark(f"the roster's rows for {listed} were left out, as no resource of that name has its shifts")
+
+
+def _is_total(cell: object) -> bool:
+    return bool(TOTAL.fullmatch(_text(cell)))
+
+
 def _text(cell: object) -> str:
     return as_text(cell) if isinstance(cell, float) else " ".join(str(cell).split())
 
@@ -120,7 +150,7 @@ class _Table:
 
     def _filled(self, heading: str) -> list[Any]:
         cells = (row.get(heading, "") for row in self.rows)
-        return [cell for cell in cells if not _is_empty(cell) and not TOTAL.fullmatch(_text(cell))]
+        return [cell for cell in cells if not _is_empty(cell) and not _is_total(cell)]
 
     def _role(self, heading: str) -> str:
         cells = self._filled(heading)
@@ -168,13 +198,14 @@ class _Table:
         rows = []
         for at in range(len(self.rows)):
             labels = self._cells(at, "name", "person", "hours", "days", "start", "resource")
-            if not any(TOTAL.fullmatch(_text(cell)) for _, cell in labels):
+            if not any(_is_total(cell) for _, cell in labels):
                 rows.append(at)
         for heading in self.columns.get("resource", ()):
             whose = {at: _text(self.rows[at].get(heading, "")) for at in rows}
             if any(names(one, self.resource) for one in whose.values()):
+                staff = self.columns.keys() & {"staff", "day_staff", "shift_staff"} or {"hours", "start"}
                 for at in rows:
-                    if not whose[at] and self._cells(at, "staff", "day_staff", "shift_staff"):
+                    if _is_empty(whose[at]) and self._cells(at, *staff):
                         raise RosterError("the cell is empty", "say whose shift this is", at, heading)
                 return [at for at in rows if names(whose[at], self.resource)]
             if len(others := sorted(set(whose.values()) - {""})) > 1:
