@@ -150,7 +150,9 @@ def sharing(tmp_path, resources, roles):
     return [week[name]["on_duty"][8] for name in resources], noted
 
 
-@pytest.mark.parametrize("slip", ["Nruse", "Nurce", "Nuse", "Nurrse", "Nurs", "urse", "NRUSES", "Nur\u0455e", "Docter"])
+@pytest.mark.parametrize(
+    "slip", ["Nruse", "Nurce", "Nuse", "Nurrse", "Nurs", "Nu rse", "NRUSES", "Nur\u0455e", "Docter"]
+)
 def test_a_misspelt_role_is_refused(slip, tmp_path):
     with pytest.raises(ModelError, match=f'cell A4: no resource of the model is "{slip}"'):
         sharing(tmp_path, ["nurses", "doctors"], ["Nurse", "Doctor", slip])

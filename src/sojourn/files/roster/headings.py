@@ -83,7 +83,7 @@ def is_slip(text: str, role: str) -> bool:
 
     A number or a short word, as in "Ward B", tells roles apart.
     """
-    if _LABELS.findall(words_of(text)) != _LABELS.findall(words_of(role)):
+    if _LABELS.findall(words_of(role)) not in ([], _LABELS.findall(words_of(text))):
         return False
     typed, meant = words_of(text).replace(" ", ""), words_of(role).replace(" ", "").removesuffix("s")
     for one in (meant, meant + "s") if len(meant) > 3 else ():
