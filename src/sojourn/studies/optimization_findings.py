@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from sojourn.runs.engines import Engines
 from sojourn.runs.staffing import Roster
 from sojourn.studies.analysis.intervals import Estimate, estimate
 from sojourn.studies.analysis.summary import Summary
@@ -22,6 +24,7 @@ from sojourn.studies.wording import target_words
 
 _FINALISTS = 5
 TIMES_DOUBLED = 3
+WEEKS_DRAWN = 5
 
 
 class Verdict(NamedTuple):
@@ -159,6 +162,16 @@ class Problem:
         (runs,) = study.run([study.varied({})], range(CONFIRMATIONS, CONFIRMATIONS + count))
         return None if runs.failures else Candidate({}, runs, self)
 
+    def weeks(self, confirmed: Candidate) -> list[dict[str, Any]]:
+        """Returns the `week` of a candidate's first runs. They are made again, as a study keeps no hourly figures."""
+        study, found = self.measures.study, []
+        engines = Engines.of(study.settings.get("engine"))
+        for number in confirmed.runs.sample.numbers[:WEEKS_DRAWN].tolist():
+            with closing(confirmed.runs.plan.begin(study.model, number, engines)) as run:
+                run.complete_as_replication(None)
+                found.append(run.data().get("week", {}))
+        return found
+
 
 class OptimizationFindings(StudyFindings):
     """The figures of an `Optimization`, from which its page is drawn."""
@@ -183,6 +196,8 @@ class OptimizationFindings(StudyFindings):
         self.finalists = finalists
         self.winner = winner
         self.present = present
+        compared = {"now": present, "under the roster found": winner} if rosters else {}
+        self.weeks = {when: problem.weeks(one) for when, one in compared.items() if one}
         self.confirmations = problem.confirmations
         self.note_absent_classes([one.runs.sample for one in problem.judged])
         self.note_if_identical([one.runs.sample for one in trials])

@@ -146,7 +146,12 @@ def test_optimising_a_python_model():
     assert found.rosters == {"clerks": [{"hours": "08:00-12:00", "staff": 3}, {"hours": "12:00-16:00", "staff": 2}]}
     assert found.winner.objective.mean == 200
     assert 'shifts=[{"hours": "08:00-12:00", "staff": 3}' in str(found)
-    assert "The roster of clerks" in found.to_html()
+    page = found.to_html()
+    assert all(title in page for title in ("The roster of clerks", "clerks now", "clerks under the roster found"))
+    # Three come at 9. One clerk has them wait in turn, and three serve them at once.
+    now, then = (runs[0]["clerks"] for runs in found.weeks.values())
+    assert (now["on_duty"][9], now["waiting"][9:12]) == (1, [2, 1, 0])
+    assert (then["on_duty"][9], then["busy"][9:12]) == (3, [3, 0, 0])
 
 
 def test_mistakes_in_the_staff():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from statistics import fmean
 from typing import Any
 
 from sojourn.files.weekdays import DAYS
@@ -34,13 +35,29 @@ def staffing_charts(data: Mapping[str, Any]) -> Iterator[Chart]:
         caption = f"The highest {_BARS_SHOWN} of {len(costs):,}." if len(costs) > _BARS_SHOWN else ""
         yield charts.bars("Cost", dict(sorted(costs, key=lambda pair: -pair[1])[:_BARS_SHOWN]), caption=caption)
     for name, week in list(data.get("week", {}).items())[:_CHARTS_SHOWN]:
-        pairs = zip(week["busy"], week["waiting"], strict=True)
-        demand = [None if busy is None else busy + waiting for busy, waiting in pairs]
-        yield _week_chart(name, {"on duty" if week["has_staff"] else "capacity": week["on_duty"], "demand": demand})
+        yield from week_charts({f"{name} over the week": [week]})
 
 
-def _week_chart(name: str, lines: Mapping[str, Sequence[float | None]]) -> Chart:
-    frame = Frame(_Week(), Axis([0, *(value for values in lines.values() for value in values if value)]), "")
+def week_charts(weeks: Mapping[str, Sequence[Mapping[str, Any]]]) -> Iterator[Chart]:
+    """Yields a chart for each title, of a resource's mean week in some runs. They are all drawn to one scale."""
+    drawn = {title: _lines(runs) for title, runs in weeks.items()}
+    top = max(value or 0 for lines in drawn.values() for values in lines.values() for value in values)
+    for title, lines in drawn.items():
+        yield _week_chart(title, lines, top)
+
+
+def _lines(runs: Sequence[Mapping[str, Any]]) -> dict[str, list[float | None]]:
+    def means(*figures: str) -> list[float | None]:
+        hours = (
+            [sum(run[one][at] for one in figures) for run in runs if run["busy"][at] is not None] for at in range(HOURS)
+        )
+        return [fmean(values) if values else None for values in hours]
+
+    return {"on duty" if runs[0]["has_staff"] else "capacity": means("on_duty"), "demand": means("busy", "waiting")}
+
+
+def _week_chart(title: str, lines: Mapping[str, Sequence[float | None]], top: float) -> Chart:
+    frame = Frame(_Week(), Axis([0, top]), "")
     for at, (label, values) in enumerate(lines.items()):
         # A run of less than a week leaves gaps.
         for _, run in groupby(enumerate(values), lambda pair: pair[1] is None):
@@ -49,4 +66,4 @@ def _week_chart(name: str, lines: Mapping[str, Sequence[float | None]]) -> Chart
                 frame.trace("polyline", f"sj-line {colour(at)}" + " sj-thin" * at, points, label)
     caption = "The mean in each hour. Demand is the units held and the requests waiting."
     legend = [(label, colour(at)) for at, label in enumerate(lines)]
-    return frame.chart(f"{name} over the week", caption, legend)
+    return frame.chart(title, caption, legend)

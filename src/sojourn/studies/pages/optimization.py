@@ -14,7 +14,7 @@ from sojourn.studies.analysis.intervals import Estimate, estimate
 from sojourn.studies.findings import plain
 from sojourn.studies.optimization_findings import Candidate, OptimizationFindings
 from sojourn.studies.pages.common import interval_text, study_page
-from sojourn.studies.pages.rosters import roster_parts, usage_parts
+from sojourn.studies.pages.rosters import demand_parts, roster_parts, usage_parts
 from sojourn.studies.scenarios import label
 from sojourn.studies.wording import figure_words, measure_of, with_unit
 
@@ -39,6 +39,7 @@ def optimization_page(found: OptimizationFindings, for_terminal: bool) -> Page:
     sections = [
         Section("", list(_winner(found))),
         Section("Roster", list(roster_parts(found))),
+        Section("Staff against demand", [] if for_terminal else list(demand_parts(found))),
         Section("By class", list(_classes(found))),
         Section("To use it", list(usage_parts(found))),
         Section("Leaders", [leaders, *_passed_over(found)]),

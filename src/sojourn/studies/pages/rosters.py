@@ -8,14 +8,16 @@ from collections.abc import Iterator
 from sojourn.files.roster.headings import TOTAL
 from sojourn.kernel.timeline import HOUR
 from sojourn.results.html import Code, Part
+from sojourn.results.html.staffing import week_charts
 from sojourn.results.layout import Marked, grid
 from sojourn.runs.staffing import Roster
 from sojourn.runs.units import seconds_per_unit
 from sojourn.studies.analysis.intervals import estimate
 from sojourn.studies.findings import Rows, setting_text
-from sojourn.studies.optimization_findings import Candidate, OptimizationFindings
+from sojourn.studies.optimization_findings import WEEKS_DRAWN, Candidate, OptimizationFindings
 
 _WRITTEN_KEYS = {"hours", "staff", "breaks", "cost", "name"}
+_RESOURCES_DRAWN = 6
 
 
 def roster_parts(found: OptimizationFindings) -> Iterator[Part]:
@@ -30,6 +32,18 @@ def roster_parts(found: OptimizationFindings) -> Iterator[Part]:
             now, then = (_workload(found, one, given.resource) for one in (found.present, found.winner))
             rows.append([given.resource, *map(_from_to, now, then)])
         yield grid("Work and cost over the run", ["Staff", "Hours on duty", "Busy", "Hours of overtime", "Cost"], rows)
+
+
+def demand_parts(found: OptimizationFindings) -> Iterator[Part]:
+    """Yields charts of staff against demand, now and under the roster found. The resources that were varied lead."""
+    if not found.weeks:
+        return
+    runs = [run for own in found.weeks.values() for run in own]
+    names = [name for name, week in runs[0].items() if week["has_staff"] and all(name in run for run in runs)]
+    for name in sorted(names, key=lambda name: name not in found.rosters)[:_RESOURCES_DRAWN]:
+        yield from week_charts({f"{name} {when}": [run[name] for run in own] for when, own in found.weeks.items()})
+    if names:
+        yield f"Each is from {WEEKS_DRAWN} replications. Demand above the staff on duty is a queue, or overtime."
 
 
 def usage_parts(found: OptimizationFindings) -> Iterator[Part]:
