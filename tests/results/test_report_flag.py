@@ -3,6 +3,8 @@ import json
 import pytest
 from support import command
 
+import sojourn
+
 MODEL = "GENERATE 2\nSEIZE Касса\nADVANCE 1\nRELEASE Касса\nTERMINATE\n"
 
 
@@ -20,3 +22,12 @@ def test_a_report_with_nowhere_to_go_is_refused_before_the_run(tmp_path, report,
     assert (done.returncode, done.stdout) == (2, "")
     assert why in done.stderr
     assert (tmp_path / "m.txt").read_text("utf-8") == MODEL
+
+
+@pytest.mark.parametrize(("delays", "is_listed"), [(38, True), (39, False)])
+def test_the_text_report_leaves_out_a_long_list_of_blocks(delays, is_listed):
+    result = sojourn.parse("GENERATE 1,0,0,1\n" + "ADVANCE 1\n" * delays + "ENDGENERATE").run(until=5)
+    assert ("Here now" in str(result)) == is_listed
+    assert ("the entries of the 41 blocks" in str(result)) != is_listed
+    assert "Still inside" in str(result)
+    assert "Here now" in result.to_html()

@@ -21,6 +21,7 @@ from sojourn.results.layout import Grid
 _BAR_WIDTH = 36
 _HISTOGRAMS_SHOWN = 6
 _BARS_SHOWN = 60
+_BLOCKS_SHOWN = 40
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -78,8 +79,14 @@ def print_report(console: Console, data: Mapping[str, Any]) -> None:
     drawn = [(name, table) for name, table in data["tables"].items() if table.get("histogram") and table["count"] > 1]
     for name, table in drawn[:_HISTOGRAMS_SHOWN]:
         _print_histogram(console, name, table)
-    for grid in layout.block_grids(data):
+    grids = list(layout.block_grids(data))
+    # So long a list would push the figures off the screen.
+    is_long = len(data["blocks"]) > _BLOCKS_SHOWN
+    for grid in grids[1:] if is_long else grids:
         print_grid(console, grid)
+    if is_long:
+        console.print()
+        console.print(plain(f"--report and --json have the entries of the {len(data['blocks']):,} blocks.", "dim"))
 
 
 def printed(show: Callable[[Console], None]) -> str:
