@@ -324,3 +324,10 @@ def test_parameters_of_any_name_leave_the_charts_as_they_are():
     result = run(named, charts=True)
     assert result.history.story(3) == history(LINE).story(3)
     assert "<sojourn-gantt" in result.to_html()
+
+
+def test_a_notebook_shows_the_bottleneck_of_a_history():
+    model = sojourn.parse("FACILITY {NAME:saw}\nGENERATE 4\n  USE saw,3\nENDGENERATE")
+    page = model.run(until=40, charts=True).history._repr_html_()
+    assert "From 0 to 40" in page
+    assert "saw is the bottleneck most often" in page

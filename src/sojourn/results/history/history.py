@@ -78,3 +78,13 @@ class History:
         from sojourn.results.history.story import story_of
 
         return story_of(self.schedule, case)
+
+    def _repr_html_(self) -> str:
+        from sojourn.results.html import Page, Section
+        from sojourn.results.html.constraints import bottleneck
+        from sojourn.results.html.flow_map import flow_map
+
+        title = f"From {self.schedule.when(self.since)} to {self.schedule.when(self.until)}"
+        lead = "It has bottleneck, wait_by_hour, utilization_by_hour, stations, links, schedule and story(case)."
+        parts = [*bottleneck(self), *flow_map(self, self.schedule.unit)]
+        return Page(title, [lead], [Section("", parts)], "History").fragment()
