@@ -141,6 +141,12 @@ def bakery(tmp_path, monkeypatch):
     return "my bakery.gpp"
 
 
+def test_the_command_to_watch_has_the_date_and_the_cases(bakery):
+    Path(bakery).write_text("RUN {UNIT:minutes}\nGENERATE 1\n  ASSERT 0\nENDGENERATE")
+    done = call("audit", bakery, "--seeds", 1, "--from", "2027-03-01", "--cases", 3)
+    assert "sojourn studio 'my bakery.gpp' --seed 1 --from 2027-03-01 --cases 3" in done.stdout
+
+
 def test_an_error_makes_the_status_1_and_says_how_to_see_it(bakery):
     done = call("audit", bakery, "--seed", 4, "--seeds", 2, "--until", 120, "--set", "ovens=1", "--allow", ".")
     assert done.returncode == 1

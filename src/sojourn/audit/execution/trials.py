@@ -18,6 +18,7 @@ from sojourn.kernel.watchers.base import Watcher
 from sojourn.results.flattening import flattened
 from sojourn.results.replication import with_first_queues
 from sojourn.runs.model import Model
+from sojourn.runs.replacing import split_replaced
 from sojourn.runs.run import Point, Run
 from sojourn.runs.run_errors import failure
 from sojourn.studies.sample import Collector, Sample
@@ -38,13 +39,21 @@ class Conditions(NamedTuple):
     def overrides(self) -> list[str]:
         """What replaces the model's own settings, as a command line gives it."""
         words: list[str] = []
-        for option, value in (("--until", self.until), ("--warmup", self.warmup), ("--start", self.start)):
+        params, (from_, cases) = split_replaced(self.params)
+        given = {
+            "--from": from_,
+            "--until": self.until,
+            "--warmup": self.warmup,
+            "--start": self.start,
+            "--cases": cases,
+        }
+        for option, value in given.items():
             words += (
                 []
                 if value is None
                 else [option, number_text(float(value)) if isinstance(value, SupportsFloat) else str(value)]
             )
-        for name, setting in self.params.items():
+        for name, setting in params.items():
             text = repr(setting).removesuffix(".0") if isinstance(setting, float) else dumps(setting, default=str)
             words += ["--set", f"{name}={text}"]
         return words

@@ -31,6 +31,8 @@ def studio(
     until: options.Until = None,
     warmup: options.Warmup = None,
     start: options.Start = None,
+    from_: options.From = None,
+    cases: options.Cases = None,
     seed: options.Seed = 1,
     settings: options.Settings = None,
     allow: options.Allow = None,
@@ -65,7 +67,7 @@ def studio(
         "until": until,
         "warmup": warmup,
         "start": start,
-        "params": options.parse_settings(settings),
+        "params": options.parse_settings(settings, from_, cases),
     }
     token = secrets.token_urlsafe(24)
     pacing = live_options.LiveOptions(live, speed, record, no_record)
