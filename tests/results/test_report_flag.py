@@ -27,7 +27,7 @@ def test_a_report_with_nowhere_to_go_is_refused_before_the_run(tmp_path, report,
 @pytest.mark.parametrize(("delays", "is_listed"), [(38, True), (39, False)])
 def test_the_text_report_leaves_out_a_long_list_of_blocks(delays, is_listed):
     result = sojourn.parse("GENERATE 1,0,0,1\n" + "ADVANCE 1\n" * delays + "ENDGENERATE").run(until=5)
-    assert ("Here now" in str(result)) == is_listed
+    assert ("Entries" in str(result)) == is_listed
     assert ("the entries of the 41 blocks" in str(result)) != is_listed
     assert "Still inside" in str(result)
     assert "Here now" in result.to_html()
