@@ -197,7 +197,7 @@ def test_two_rosters_are_set_beside_the_present_ones(tmp_path, files):
     assert "total cost falls by 80 (6.7%). That roster misses 1 target of 1." in said
     # Each team works for two hours in all.
     assert "doctors 8 → 16 25% → 12% 0 400 → 800 nurses 40 → 16 5% → 12% 0 800 → 320" in said
-    assert said.count("Nurse 8am-4pm 20") == said.count("Nurse 8am-4pm 20 5 → 2") == 1
+    assert said.count("8am-4pm 20") == said.count("─ 8am-4pm 20 5 → 2") == 1
     assert "green 2 hours 1 hour red 1 hour 1 hour" in said
     saved = {path.name: path.read_text().split()[1:] for path in tmp_path.glob("best*")}
     rows = ["Doctor,8am-4pm,50,2", "Nurse,8am-4pm,20,2"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from sojourn.files.roster.headings import TOTAL
+from sojourn.files.roster.headings import TOTAL, names
 from sojourn.kernel.timeline import HOUR
 from sojourn.results.html import Code, Part
 from sojourn.results.html.staffing import week_charts
@@ -39,10 +39,10 @@ def demand_parts(found: OptimizationFindings) -> Iterator[Part]:
     if not found.weeks:
         return
     runs = [run for own in found.weeks.values() for run in own]
-    names = [name for name, week in runs[0].items() if week["has_staff"] and all(name in run for run in runs)]
-    for name in sorted(names, key=lambda name: name not in found.rosters)[:_RESOURCES_DRAWN]:
+    staffed = [name for name, week in runs[0].items() if week["has_staff"] and all(name in run for run in runs)]
+    for name in sorted(staffed, key=lambda name: name not in found.rosters)[:_RESOURCES_DRAWN]:
         yield from week_charts({f"{name} {when}": [run[name] for run in own] for when, own in found.weeks.items()})
-    if names:
+    if staffed:
         yield f"Each is from {WEEKS_DRAWN} replications. Demand above the staff on duty is a queue, or overtime."
 
 
@@ -83,6 +83,8 @@ def _table(given: Roster, staff: list[float]) -> Part:
     for shift, count in zip(given.shifts, staff, strict=True):
         rows[shift.row][shift.column] = count if count == shift.staff else Marked(f"{shift.staff:g} → {count:g}")
     headings = [one for one in dict.fromkeys(key for row in rows.values() for key in row) if not TOTAL.fullmatch(one)]
+    # The title has the role. In print, a wide table repeats its first column, which must tell the rows apart.
+    headings = [one for one in headings if not all(names(str(row.get(one)), given.resource) for row in rows.values())]
     cells = [[setting_text(row.get(heading, "")) for heading in headings] for row in rows.values()]
     staffed = {shift.column for shift in given.shifts}
     texts = [at for at, heading in enumerate(headings) if heading not in staffed]
