@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from typing import final
 
 from sojourn.kernel.state import Saved, SavedSince2
@@ -51,17 +52,11 @@ class Level:
         self.set(now, self.value)
         # All that has happened since it came was 1 lower without it, so the first rise since then was none.
         rises = [] if self.rises is None else self.rises
-        low, high = 0, len(rises)
-        while low < high:
-            middle = (low + high) // 2
-            if rises[middle] < mark:
-                low = middle + 1
-            else:
-                high = middle
-        if float(low) < self.peak:
+        before = bisect_left(rises, mark)
+        if float(before) < self.peak:
             self.peak -= 1.0
-        if low < len(rises):
-            rises.pop(low)
+        if before < len(rises):
+            rises.pop(before)
         self.area -= now - max(since, self.since)
         # All that is left may be a rounding error.
         if abs(self.area) < 1e-12 * now:
