@@ -37,12 +37,6 @@ def expression(env: Environment, value: Varying, what: str) -> Expression:
     return Constant(finite(real(value, what)))
 
 
-def of_process(env: Environment, function: Callable[[Process[Any]], float], what: str) -> Expression:
-    """A number that is worked out for each process."""
-    require_function(function, what)
-    return Computed(lambda entity: finite(real(env.driver.call(function, (env.process_of(entity),)), what)))
-
-
 def rank_of_process(env: Environment, function: Callable[[Process[Any]], object]) -> Expression:
     """What an order ranks each process by: a number, a text, or a tuple of those."""
     driver = env.driver
