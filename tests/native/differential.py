@@ -83,7 +83,9 @@ def _outcome(run, to, meddle=lambda run: run):
         tables = [result.records.to_csv(), result.states.to_csv()] if run.sim.recorder else []
         return "", result.to_json(), printed, tables
     except sojourn.RunError as error:
-        return str(error), error.result and error.result.to_json(), printed
+        # An instant that never ends is noticed between slices, so its counts go by their size.
+        is_exact = error.result is not None and "time stands still" not in str(error)
+        return str(error), is_exact and error.result.to_json(), printed
     finally:
         run.close()
 

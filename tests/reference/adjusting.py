@@ -34,7 +34,7 @@ def parts_of(request, units):
     entity, parts = request.entity, []
     for resource in request.resources:
         own, left = [one for one in entity.holdings if one.request is request and one.through is resource], units
-        for holding in sorted(own, key=lambda one: -one.lent):
+        for holding in sorted(own, key=lambda one: one.lent)[::-1]:
             if len(holding.units) <= left:
                 parts.append(holding)
             elif left:

@@ -165,7 +165,7 @@ class Simulator:
         for unit in setting_up.running(world):
             unit.setup_left -= time
         is_working = any(one.working and not one.is_repair and paces.get(one.delay, 1) for one in world.entities)
-        if is_working or setting_up.running(world):
+        if is_working or any(not unit.holder.needs_a_grant for unit in setting_up.running(world)):
             world.last_progress = world.now
 
     # Events
