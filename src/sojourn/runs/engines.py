@@ -69,8 +69,8 @@ class Alike:
             self._has_tried = True
             with (
                 suppress(CannotRewind, ModelError),
-                closing(model.assemble(seed, replication, params)) as first,
-                closing(model.assemble(seed, replication + 1, params)) as second,
+                closing(_assembled(model, seed, replication, params)) as first,
+                closing(_assembled(model, seed, replication + 1, params)) as second,
             ):
                 self.rewinder = Rewinder(first, second)
                 self.labels = flattened({"blocks": labels_of_blocks(first.sim, False)})[0]
@@ -79,7 +79,13 @@ class Alike:
                     self.thinks_at = math.inf
         if self.rewinder is not None:
             return self.rewinder.rewound(seed, replication)
-        return model.assemble(seed, replication, params)
+        return _assembled(model, seed, replication, params)
+
+
+def _assembled(model: Model, seed: int, replication: int, params: Mapping[str, object]) -> Setup:
+    setup = model.assemble(seed, replication, params)
+    setup.staffing.require_used()
+    return setup
 
 
 class Engines:

@@ -104,7 +104,6 @@ class Model(ABC):
         engines = Engines.of(engine)
         params = with_replaced(params, from_, cases)
         setup = engines.assemble(self, int(seed), int(replication), params)
-        setup.staffing.require_used()
         for watcher in watchers:
             setup.sim.watch(watcher)
         run = self.run_type(setup, self.name, self.dialect, until=until, warmup=warmup, start=start)
