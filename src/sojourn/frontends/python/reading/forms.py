@@ -14,6 +14,8 @@ from collections import ChainMap
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial, reduce
+from itertools import count
+from types import FunctionType, MethodType
 from typing import Any
 
 from sojourn.frontends.python.clock_reading import ClockWatch, without_clock
@@ -21,8 +23,9 @@ from sojourn.frontends.python.driver.handles import Handle
 from sojourn.frontends.python.driver.verbs import ComputedPart, Timing, as_rank
 from sojourn.frontends.python.expressions import likeness
 from sojourn.frontends.python.reading import CHOOSING, RANKING, RECEIVING, WAITING
+from sojourn.frontends.python.reading.effects import Effects, effects_of
 from sojourn.frontends.python.reading.source import ARGUMENT, Bound, bound
-from sojourn.frontends.python.reading.values import as_key, as_name, as_number, as_truth, is_frozen
+from sojourn.frontends.python.reading.values import METHODS, as_key, as_name, as_number, as_truth, is_frozen
 from sojourn.kernel.block import Expression
 from sojourn.kernel.entity import Entity
 from sojourn.kernel.expressions import arithmetic
@@ -40,7 +43,6 @@ _ITEM, _PROCESS, _FIXED, _VALUE, _SAME, _OBJECT = range(6)
 _READS = (ITEM, OWN, 0, OWN, LOOKED_UP, OWN | LOOKED_UP)
 # Calls that are taken to change nothing.
 _FUNCTIONS = ("abs", "all", "any", "bool", "float", "int", "isinstance", "len", "max", "min", "round", "str", "sum")
-_METHODS = ("count", "endswith", "get", "level", "lower", "startswith", "upper")
 _PLAIN_NODES = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.Tuple, ast.List, ast.Set, ast.Slice)
 _RELATIONS = {ast.Eq: "==", ast.Is: "==", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _OPERATORS = {
@@ -59,11 +61,13 @@ class Forms:
         # The first function of each code, which keeps alive what the keys have the ids of.
         self._firsts: dict[tuple[int, int], Bound] = {}
         self._shapes: dict[tuple[int, ...], _Shape] = {}
+        self._effects: dict[tuple[object, ...], Effects] = {}
+        self._serials = count()
 
     def of(self, function: Callable[..., object], role: int, entity: Entity) -> Followed | None:
         """Returns a function's form, if it has a useful one. From now on the form evaluates it for this entity."""
         parts = bound(function)
-        if parts is None or parts.body is None:
+        if parts is None or parts.body is None or any(self._effects_of(function, parts)):
             return None
         code = id(parts.function.__code__), id(parts.function.__globals__)
         first = self._firsts.setdefault(code, parts)
@@ -80,12 +84,29 @@ class Forms:
         return shape.form
 
     def likeness(self, function: Callable[..., object]) -> str:
-        """Does what `likeness` does, but goes by the values of the variables that cannot change."""
+        """Does what `likeness` does, but goes by the values of the variables that cannot change.
+
+        A function that may draw is like no other, nor like itself.
+        """
         parts = bound(function)
+        if self._effects_of(function, parts).draws:
+            return f"#{next(self._serials)}"
         if parts is None or isinstance(function, partial):
             return likeness(function)
         values = [parts.function.__code__, parts.function.__globals__, *parts.values.values()]
         return " ".join([repr(value) if type(value) in (int, float, str) else f"@{id(value)}" for value in values])
+
+    def _effects_of(self, function: object, parts: Bound | None) -> Effects:
+        """One function stands for all that have the same code, and the same kinds of thing in their variables."""
+        values = [function] if parts is None else [parts.function, *parts.values.values()]
+        key = tuple([one.__code__ if type(one) is FunctionType else type(one) for one in map(_unbound, values)])
+        if key not in self._effects:
+            self._effects[key] = effects_of(function)
+        return self._effects[key]
+
+
+def _unbound(value: Any) -> Any:
+    return value.__func__ if type(value) is MethodType else value
 
 
 def _holds(name: str, parts: Bound, first: Bound, role: int, entity: Entity) -> int:
@@ -165,9 +186,11 @@ class _Shape:
         """The name of the function that a call is of, if that changes nothing; or else ""."""
         function = self._value(call.func)
         name = getattr(function, "__name__", "")
-        if function is (vars(builtins) if name in _FUNCTIONS else vars(math)).get(name, call):
+        # A variable that holds `min` for this waiter may hold `max` for another, or later.
+        is_named = ast.unparse(call.func).rpartition(".")[2] == name
+        if is_named and function is (vars(builtins) if name in _FUNCTIONS else vars(math)).get(name, call):
             return name
-        return call.func.attr if isinstance(call.func, ast.Attribute) and call.func.attr in _METHODS else ""
+        return call.func.attr if isinstance(call.func, ast.Attribute) and call.func.attr in METHODS else ""
 
     def _is_mixed(self, node: ast.expr) -> bool:
         found = self._reads(node)

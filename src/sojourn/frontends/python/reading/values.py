@@ -6,12 +6,24 @@ import dataclasses
 from enum import Enum
 from functools import cache
 from numbers import Real
+from types import FunctionType
 from typing import Any
 
 from sojourn.errors import Fault
 from sojourn.frontends.python.driver.handles import Handle
 
 _PLAIN = (int, float, str, bool, bytes, type(None))
+# The methods that a form may call, which are taken to change nothing.
+METHODS = ("count", "endswith", "get", "level", "lower", "startswith", "upper")
+# The special methods that dataclasses, named tuples and enums are given.
+_INERT = {
+    f"__{name}__"
+    for names in (
+        ("new", "init", "post_init", "repr", "str", "format", "setattr", "delattr", "replace", "annotate_func"),
+        ("eq", "lt", "le", "gt", "ge", "hash", "getnewargs", "getstate", "setstate", "reduce_ex"),
+    )
+    for name in names
+}
 
 
 def is_frozen(value: Any) -> bool:
@@ -24,18 +36,34 @@ def is_frozen(value: Any) -> bool:
 
 @cache
 def _is_frozen_class(kind: Any) -> bool:
-    if issubclass(kind, Real | Enum):
-        return True
-    is_record = hasattr(kind, "__dataclass_params__") and kind.__dataclass_params__.frozen
-    if not (is_record or (issubclass(kind, tuple | frozenset) and kind.__dictoffset__ == 0)):
-        return False
-    # A property may read anything.
-    return not any(isinstance(one, property) for base in kind.__mro__ for one in vars(base).values())
+    if issubclass(kind, Enum):
+        if any(name[0] != "_" for member in kind for name in vars(member)):
+            return False
+        fields = list(kind.__members__)
+    elif dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen:  # type: ignore[union-attr]
+        fields = [field.name for field in dataclasses.fields(kind)]
+    elif issubclass(kind, tuple | frozenset) and kind.__dictoffset__ == 0:
+        fields = list(getattr(kind, "_fields", ()))
+    else:
+        return issubclass(kind, Real) and kind.__module__ in ("numpy", "fractions")
+    bases = [base for base in kind.__mro__ if base.__module__ not in ("builtins", "enum", "typing")]
+    return all(name in fields or _is_inert(name, one) for base in bases for name, one in vars(base).items())
+
+
+def _is_inert(name: str, member: object) -> bool:
+    """Whether no form reaches a member of a class. A property may read anything, and a variable may be assigned."""
+    if name.startswith("__"):
+        return name in _INERT or not isinstance(member, FunctionType)
+    if isinstance(member, FunctionType | classmethod | staticmethod):
+        return name not in METHODS
+    return name in ("_fields", "_field_defaults", "_abc_impl") or (name[0] == name[-1] == "_")
 
 
 def _parts(value: Any) -> list[Any]:
     if isinstance(value, tuple | frozenset | list):
         return list(value)
+    if isinstance(value, Enum):
+        return [value.value]
     if isinstance(value, dict):
         return list(value.items())
     return (
@@ -50,7 +78,8 @@ def as_truth(value: object) -> float:
 
 def as_number(value: Any) -> float:
     """Returns the float that is equal to a value."""
-    if type(value) in (int, float) or isinstance(value, Real):
+    # Other kinds, such as NumPy's float32, compare and round in ways of their own.
+    if isinstance(value, int | float) or type(value).__name__ == "int64":
         number = float(value)
         if number == value and number - number == 0.0:
             return number
@@ -75,8 +104,9 @@ def as_name(value: Any) -> str:
         return f"process {value.id}"
     if type(value) in _PLAIN or isinstance(value, Real):
         return repr(value)
-    if isinstance(value, Enum):
-        return str(id(value))
     if not (isinstance(value, list | dict) or is_frozen(value)):
         raise Fault("it may change")
+    if not isinstance(value, list | dict) and type(value) not in (tuple, frozenset):
+        # Two records with equal fields may yet be told apart.
+        return f"@{id(value)}"
     return f"{id(type(value))}({','.join(as_name(part) for part in _parts(value))})"
