@@ -3,6 +3,7 @@
 import enum
 import math
 import random
+import runpy
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
@@ -189,3 +190,20 @@ def test_plain_records_are_still_indexed():
     colour = enum.Enum("colour", "RED")
     plain = [Token(), Job(), colour.RED, enum.IntEnum("size", "S").S, enum.StrEnum("size", "S").S, np.int64(1), math.pi]
     assert all(is_frozen(one) for one in plain)
+
+
+def test_a_file_that_is_edited_after_import_runs_as_it_was(tmp_path):
+    text = """
+async def wait(env, shop, ticket):
+    wanted = 1000
+    def hurry():
+        nonlocal wanted
+        wanted = ticket
+    env.schedule(hurry, after=0.5)
+    await env.wait_until(lambda: shop.called >= wanted)
+"""
+    file = tmp_path / "waits.py"
+    file.write_text(text)
+    wait = runpy.run_path(str(file))["wait"]
+    file.write_text(text.replace("nonlocal wanted", "pass"))
+    assert times_served(wait) == {ticket: ticket for ticket in range(1, 41)}

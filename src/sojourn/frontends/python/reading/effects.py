@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,7 +16,9 @@ from typing import Any, NamedTuple
 from sojourn.frontends.python.driver.verbs import Drawing, Timing
 
 # How many items stand for a collection, and how many things are looked at before the worst is assumed.
-_SAMPLE, _MOST = 8, 2000
+_SAMPLE, _MOST = 8, 1000
+# The insides of these are not gone through. Their sources of random numbers are known by type, and SciPy's by `rvs`.
+_LIBRARIES = {"sojourn", "numpy", "pandas", "polars", "scipy", *sys.stdlib_module_names}
 
 
 class Effects(NamedTuple):
@@ -32,7 +35,7 @@ def effects_of(function: object) -> Effects:
     size = 0
     while size != len(reached) + len(names):
         size = len(reached) + len(names)
-        if size > _MOST or any(_is_random(one, names) for one in reached.values()):
+        if size > _MOST or "rvs" in names or any(_is_random(one, names) for one in reached.values()):
             return Effects(True, True)
         reached |= {id(part): part for one in reached.values() for part in _within(one, names)}
     return Effects(False, any(isinstance(one, defaultdict) for one in reached.values()))
@@ -47,7 +50,7 @@ def _is_random(value: object, names: set[str]) -> bool:
 def _within(value: Any, names: set[str]) -> Iterator[object]:
     """What a value leads to by some names. A function adds those that it uses."""
     if isinstance(value, FunctionType):
-        if not str(value.__module__).startswith("sojourn."):
+        if str(value.__module__).partition(".")[0] not in _LIBRARIES:
             used = set(_names(value.__code__))
             names |= used
             yield from (value.__globals__.get(name) for name in used)

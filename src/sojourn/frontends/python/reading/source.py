@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import ast
 import dis
+import gc
 import linecache
+import os
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from inspect import CO_COROUTINE, CO_GENERATOR, CO_VARARGS, CO_VARKEYWORDS
+from inspect import CO_COROUTINE, CO_GENERATOR, CO_OPTIMIZED, CO_VARARGS, CO_VARKEYWORDS
 from types import CodeType, FunctionType, MethodType
 from typing import Any, NamedTuple
+
+from sojourn.frontends.python.reading import IMPORTED_AT
 
 # A function that is written within an awaited call of these is used only while the process that wrote it waits.
 _WAITS = ("wait_until", "receive", "receive_many", "receive_all", "first")
@@ -70,12 +74,20 @@ def _source_of(identity: int, code: CodeType) -> Source:
     linecache.checkcache(code.co_filename)
     read = _compiled("".join(linecache.getlines(code.co_filename)))
     paths = [] if read is None else [path for path in _paths([read[1]]) if path[-1] == code]
-    if read is None or len(paths) != 1:
+    if read is None or len(paths) != 1 or not _is_as_imported(code.co_filename, paths[0]):
         return Source(None, frozenset())
     nodes = _nodes_down_to(read[0], code)
     is_awaited = _is_awaited(nodes)
     steady = frozenset(name for name in code.co_freevars if _is_steady(name, paths[0], is_awaited))
     return Source(_returned(nodes[-1]), steady)
+
+
+def _is_as_imported(file: str, path: list[CodeType]) -> bool:
+    """Whether the code round a function, which says who assigns its variables, is in the file as it is in memory."""
+    if not os.path.isfile(file) or os.path.getmtime(file) < IMPORTED_AT - 2.0 or not path[-1].co_freevars:
+        return True
+    outermost = next(code for code in path if code.co_flags & CO_OPTIMIZED)
+    return any(type(one) is FunctionType and one.__code__ == outermost for one in gc.get_objects())
 
 
 @lru_cache(maxsize=8)
