@@ -373,6 +373,7 @@ class Environment(Timing):
 
         When many wait with the same test of the same things, and it is false for the first, it is not tried for the
         rest. Nor is one that compares something shared with a value of the process's own, until that could be true.
+        A test that draws random numbers is tried for each.
 
         Args:
             test: A function of no arguments.
