@@ -99,3 +99,34 @@ def test_a_step_that_the_model_has_cut_comes_back_whole():
         ENDGENERATE
     """)
     assert (result.time, result.entities["ended"]) == (13, 1)
+
+
+@pytest.mark.parametrize(
+    ("plan", "spare", "ends"),
+    [
+        ('SHIFTS:[{hours:["00:00-02:00","12:00-14:00"], staff:1}]', "", (12, 1)),
+        ("STEPS:[[2,1],[10,0]], REPEAT:1", "", (12, 1)),
+        # The holder has nowhere to go, or is never cut.
+        ("STEPS:[[2,1],[10,0]], REPEAT:1", "LOCK spare", (1, 0)),
+        ("STEPS:[[2,1],[10,1]], REPEAT:1", "", (1, 0)),
+    ],
+)
+def test_a_hand_over_frees_the_unit_of_a_holder_that_waits_for_ever(plan, spare, ends):
+    """The holder is moved to the spare at 2, so the nurse is free when next on duty."""
+    result = run(f"""
+        RUN {{UNIT:hours}}
+        FACILITY {{NAME:nurse}}
+        FACILITY {{NAME:spare}}
+        POOL {{NAME:staff, MEMBERS:[nurse,spare]}}
+        CHANNEL {{NAME:post}}
+        SCHEDULE {{RESOURCE:nurse, RULE:HAND_OVER, {plan}}}
+        GENERATE 0,0,0,1
+          SEIZE staff
+          {spare}
+          RECEIVE post,letter
+        ENDGENERATE
+        GENERATE 0,0,1,1
+          USE nurse,0
+        ENDGENERATE
+    """)
+    assert (result.time, result.entities["ended"]) == ends

@@ -249,8 +249,31 @@ def _kept_from(
                 continue
             # Victims hold nobody up once they have their units back, even if they then cannot go on.
             amount += sum([one.amount for one in ahead], 0.0)
-        kept[member] = amount - _to_be_taken(sim, request, member, live_repairs, outlook)
+        taken = _to_be_taken(sim, request, member, live_repairs, outlook)
+        kept[member] = amount - max(taken, _to_be_moved(sim, request, member))
     return kept
+
+
+def _to_be_moved(sim: Simulation, request: Request, member: Capacity) -> float:
+    """How much of a resource its cuts will free, by handing holds over to members of a pool that stay on."""
+    plan, ledger = plan_of(member), member.ledger
+    if plan is None or ledger is None or not (plan.repeat and ledger.hands_over):
+        return 0.0
+    amount = 0.0
+    for entity, hold in ledger.holds.items():
+        members = lent_through(hold).members
+        has_room = any(hold.amount <= one.available() and not (one.locked or evicts_at_cuts(one)) for one in members)
+        if has_room and entity is not request.entity and _goes_off(sim, member, entity):
+            amount += hold.amount
+    return amount
+
+
+def _goes_off(sim: Simulation, member: Capacity, holder: Entity) -> bool:
+    outlook = Outlook(sim, [member])
+    while outlook.step():
+        if min(outlook.on_duty(member), outlook.held_on_duty(member, holder)) == 0.0:
+            return True
+    return False
 
 
 def _to_be_taken(
