@@ -40,6 +40,8 @@ _SLICE = 10_000
 _REHEARSED_STEPS = 1_000_000
 _REHEARSED_SECONDS = 0.1
 
+Notice = Callable[[], object]
+
 
 def _hints(sim: Simulation) -> Hints:
     cold = {id(block) for block in sorted(sim.blocks, key=lambda block: -block.entries)[_MOST_BLOCKS:]}
@@ -59,19 +61,24 @@ def _hints(sim: Simulation) -> Hints:
     )
 
 
-def translate(sim: Simulation, earlier: Artefact | None = None, from_start: bool = False) -> Program:
+def translate(
+    sim: Simulation, earlier: Artefact | None = None, from_start: bool = False, evaluated: Notice = tuple
+) -> Program:
     """Returns the program for a run that is between two slices.
 
     Args:
         sim: The run.
         earlier: Code that did not fit the run. Only what the two runs agree on is taken as constant.
         from_start: Whether the run has yet to start, and the code is to start it too.
+        evaluated: Is called when the first part of the work is over.
     """
-    return translate_any(sim, _hints(sim), earlier, from_start)
+    return translate_any(sim, _hints(sim), earlier, from_start, evaluated)
 
 
 @without_collections()
-def translate_any(root: Any, hints: Hints, earlier: Artefact | None = None, from_start: bool = False) -> Program:
+def translate_any(
+    root: Any, hints: Hints, earlier: Artefact | None = None, from_start: bool = False, evaluated: Notice = tuple
+) -> Program:
     """Returns the program for any object that has a method `advance(steps, until)`."""
     avoided: set[tuple[type, str]] = set()
     while True:
@@ -81,6 +88,7 @@ def translate_any(root: Any, hints: Hints, earlier: Artefact | None = None, from
         if not (unsteady := world.unsteady_fields()):
             break
         avoided |= unsteady
+    evaluated()
     program = link(unit, ways_in)
     program.plan.can_start = from_start
     counts = _rehearse(program, root, hints.questions)

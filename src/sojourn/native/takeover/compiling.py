@@ -27,8 +27,8 @@ CAN_FORK = sys.platform == "linux"
 # A fork copies the locks of other threads too, so a child may hang.
 _LONGEST_SECONDS = 600
 _LOWEST_PRIORITY = 19
-# The share of compiling that comes before LLVM optimises.
-_TRANSLATING = 0.55
+# The share of compiling that goes on evaluating the source.
+_EVALUATING = 0.38
 
 
 class Compiled(NamedTuple):
@@ -40,16 +40,14 @@ class Compiled(NamedTuple):
 
 
 def compile_here(
-    sim: Simulation, key: str, earlier: Artefact | None, translated: Callable[[], object] = tuple
+    sim: Simulation, key: str, earlier: Artefact | None, evaluated: Callable[[], object] = tuple
 ) -> Compiled:
     """Compiles, and puts the code in the cache. A fault of the compiler must not cost the user a run."""
     began = time.process_time()
     try:
         from sojourn.native.compiler import assemble, translate
 
-        program = translate(sim, earlier, from_start=not sim.started)
-        translated()
-        content = pickle.dumps(assemble(program))
+        content = pickle.dumps(assemble(translate(sim, earlier, not sim.started, evaluated)))
     except Exception as error:
         return Compiled(None, time.process_time() - began, f"it cannot be compiled: {type(error).__name__}: {error}")
     cache.store(key, content)
@@ -110,9 +108,9 @@ class Job:
         content = cache.load(key)
         if content not in (None, stale):
             return Compiled(content)
-        # If translating is slow, the whole will not be done within the allowance, so it yields at once.
+        # If evaluating is slow, the whole will not be done within the allowance, so it yields at once.
         signal.signal(signal.SIGPROF, lambda *_: os.nice(_LOWEST_PRIORITY))
-        signal.setitimer(signal.ITIMER_PROF, min(_TRANSLATING * self.allowance, _LONGEST_SECONDS))
+        signal.setitimer(signal.ITIMER_PROF, min(_EVALUATING * self.allowance, _LONGEST_SECONDS))
         return compile_here(sim, key, earlier, lambda: signal.setitimer(signal.ITIMER_PROF, 0))
 
     @property

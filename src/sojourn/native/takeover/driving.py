@@ -202,12 +202,12 @@ class Takeover:
         """Returns the seconds that may be risked on compiling: 0 for an idle core alone, or None if it is no use."""
         sim, supply = self.sim, self.supply
         compiling = _COMPILING + _COMPILING_A_BLOCK * min(len(sim.blocks), _BLOCKS_COMPILED)
-        allowance = outlook.work / 4
         if self._is_one_of_many and not sim.started:
             # Its figures are compiled too. It is all but sure to gain, since it never changes engines.
             compiling += _COMPILING_A_PART * min(len(sim.components), _PARTS_COMPILED)
+            allowance = outlook.work / 3
         else:
-            allowance = min(_RISK * (outlook.work + supply.ordinary_seconds), allowance)
+            allowance = min(_RISK * (outlook.work + supply.ordinary_seconds), outlook.work / 4)
         compiling *= 1 + supply.compiles
         if compiling < allowance:
             return allowance
