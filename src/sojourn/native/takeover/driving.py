@@ -233,7 +233,8 @@ class Takeover:
         if outlook.stretch < 2 * crossing:
             # It may have been timed at a bad moment, so it is tried again in the end.
             supply.crossing_seconds *= 0.99
-            self.account.reason = "its stretches between stops are too short to pay for changing engines"
+            if outlook.work > 2 * crossing:
+                self.account.reason = "its stretches between stops are too short to pay for changing engines"
             return False
         if supply.gain + _RISK * (supply.ordinary_seconds + outlook.work * (supply.gain >= 0)) < crossing + loading:
             if supply.gain < 0:
