@@ -111,6 +111,8 @@ def _holders_give_way(world):
     for entity in dict.fromkeys(loss.entity for loss in serving.victims(world)):
         if entity.needs_a_grant or entity.repairs or any(loss.is_parked for loss in entity.losses):
             continue
+        if any(not sharing.processors(seat.facility) for seat in sharing.seats_of(entity)):
+            continue
         dependants = stuck(world, entity) - {entity}
         chosen = _in_the_way_of(world, entity, dependants)
         if not chosen:

@@ -1,7 +1,7 @@
 """A run with no time limit goes on while a shift or a repair will let a holder pass a first, or a vehicle make way."""
 
 import pytest
-from support import run
+from support import failure, run
 
 EARLY = '{hours:["00:00-01:00","12:00-13:00"], staff:1}'
 # The first job has the crew, and at 2 finds the second ahead of it at the machine.
@@ -130,3 +130,19 @@ def test_a_hand_over_frees_the_unit_of_a_holder_that_waits_for_ever(plan, spare,
         ENDGENERATE
     """)
     assert (result.time, result.entities["ended"]) == ends
+
+
+def test_two_whose_shared_work_stands_still_do_not_give_way_to_each_other():
+    """Whichever has the crew waits for the repair, which needs the crew."""
+    error = failure("""
+        FACILITY {NAME:cpu, SHARING:1}
+        FAILURE {RESOURCE:cpu, AFTER:1, REPAIR:4, CREW:crew, PRIORITY:-1}
+        GENERATE 0.5,0,0,2
+          SEIZE cpu
+          SEIZE crew {PRIORITY:ID$, PREEMPT:1}
+          ADVANCE 2
+          RELEASE.all
+        ENDGENERATE
+    """)
+    assert "deadlock" in str(error)
+    assert "entity 2 holds cpu, crew and waits" in str(error)

@@ -122,6 +122,9 @@ def _give_way(sim: Simulation, lenders: list[Seizable]) -> Remedy | None:
 def _is_ready(victim: Entity) -> bool:
     """Whether a victim lacks nothing but what was taken from it."""
     stalled = any(isinstance(held, Capacity) and repairs_awaited_by(held, victim) for held, _ in victim.all_held())
+    # Two whose shared work stands still would otherwise give way to each other for ever.
+    processor = victim.extra().processor
+    stalled = stalled or (processor is not None and not processor.can_work())
     is_parked = any(cast(Reclaim, one).is_parked for one in victim.extra().reclaims)
     return not victim.needs_a_grant() and not stalled and not is_parked
 
