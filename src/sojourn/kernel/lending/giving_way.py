@@ -17,7 +17,7 @@ from sojourn.kernel.lending.faults import repairs_awaited_by
 from sojourn.kernel.lending.ledger import Hold, Reclaim
 from sojourn.kernel.lending.outlook import Outlook
 from sojourn.kernel.lending.seizable import Seizable
-from sojourn.kernel.lending.serving import admit_together
+from sojourn.kernel.lending.serving import admit_together, cannot_work
 from sojourn.kernel.lending.turns import can_be_passed, leader, leaders_ahead, lender_of, victims_ahead
 from sojourn.kernel.queueing import Request
 from sojourn.kernel.records.record import GAVE_WAY
@@ -123,8 +123,7 @@ def _is_ready(victim: Entity) -> bool:
     """Whether a victim lacks nothing but what was taken from it."""
     stalled = any(isinstance(held, Capacity) and repairs_awaited_by(held, victim) for held, _ in victim.all_held())
     # Two whose shared work stands still would otherwise give way to each other for ever.
-    processor = victim.extra().processor
-    stalled = stalled or (processor is not None and not processor.can_work())
+    stalled = stalled or cannot_work(victim)
     is_parked = any(cast(Reclaim, one).is_parked for one in victim.extra().reclaims)
     return not victim.needs_a_grant() and not stalled and not is_parked
 

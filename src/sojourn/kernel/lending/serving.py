@@ -281,10 +281,15 @@ def _restoration(lender: Seizable) -> _Offer | None:
     return offer
 
 
+def cannot_work(victim: Entity) -> bool:
+    """Whether a victim's work is on a shared facility that stands still."""
+    processor = victim.extra().processor
+    return processor is not None and not processor.can_work()
+
+
 def _lacks_nothing_else(victim: Entity) -> bool:
     """Whether a victim would move or work now, but for one resource that was taken from it."""
-    processor = victim.extra().processor
-    if processor is not None and not processor.can_work():
+    if cannot_work(victim):
         return False
     return not victim.needs_a_grant() and victim.extra().suspensions == 1 and victim.index != READY
 
