@@ -69,9 +69,8 @@ class Engine:
             run.sim.start()
 
     def _start_away(self, run: Run) -> None:
-        alike, blocks = self.engines.alike, len(run.sim.blocks)
-        overhead = holding_guess(blocks) if self.holds else SHARE_OF_CROSSING_OUT * crossing_guess(blocks)
-        if time.monotonic() < alike.thinks_at or not self._is_worth_a_thought(run, overhead):
+        alike = self.engines.alike
+        if time.monotonic() < alike.thinks_at or not self._is_worth_a_thought(run, self.holds):
             return
         takeover = self._begin_takeover(run)
         outlook = self._outlook(run, math.inf, takeover)
@@ -86,8 +85,7 @@ class Engine:
 
     def advance(self, run: Run, steps: int, until: float) -> bool:
         """Runs a slice, as `Simulation.advance` does. The state stays away only if there is nothing to look at."""
-        overhead = SHARE_OF_CROSSING_OUT * crossing_guess(len(run.sim.blocks))
-        if self._takeover is None and self._is_worth_a_thought(run, overhead):
+        if self._takeover is None and self._is_worth_a_thought(run, is_held=False):
             self._takeover = self._begin_takeover(run)
         if (takeover := self._takeover) is None:
             began = clock()
@@ -105,9 +103,11 @@ class Engine:
             if self.engines.account.compiles and takeover.supply.content:
                 self.engines.code[takeover.supply.key] = takeover.supply.content
 
-    def _is_worth_a_thought(self, run: Run, overhead: float) -> bool:
+    def _is_worth_a_thought(self, run: Run, is_held: bool) -> bool:
         engines = self.engines
         if engines.choice == "auto":
+            blocks = len(run.sim.blocks)
+            overhead = holding_guess(blocks) if is_held else SHARE_OF_CROSSING_OUT * crossing_guess(blocks)
             is_short = engines.seconds_a_run < 2 * overhead
             if not self._may_stay or (self._seconds < _FIRST_SECONDS and is_short):
                 return False
