@@ -65,3 +65,21 @@ def script(blocks, commands="", **settings):
 def log(text, **settings):
     """What the model printed, as (time, text)."""
     return [(line["time"], line["text"]) for line in run(text, **settings).log]
+
+
+def lines_to(run, time):
+    """Advances a run to a time, and returns how many lines of Python that takes."""
+    count = 0
+
+    def trace(frame, event, argument):
+        nonlocal count
+        count += 1
+        return trace
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        run.complete(to=time)
+    finally:
+        sys.settrace(before)
+    return count

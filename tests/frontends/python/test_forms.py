@@ -1,13 +1,13 @@
 """Crowds with Python tests and orders: indexes serve as plain searches do, for work that does not grow."""
 
 import math
-import sys
 from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
+from support import lines_to
 
 import sojourn
 from sojourn import processes as sp
@@ -242,21 +242,10 @@ def test_forms_serve_as_the_functions_do(wait, order, monkeypatch):
 def test_work_does_not_grow_with_the_crowd(wait, order, monkeypatch):
     monkeypatch.setattr(LendingArbiter, "search_all", lambda self, sim: None)
     lines = []
-
-    def trace(frame, event, argument):
-        lines[-1] += 1
-        return trace
-
     for n in (60, 600):
         run = crowd(wait, order, n, []).start()
         run.complete(to=30)
-        lines.append(0)
-        before = sys.gettrace()
-        sys.settrace(trace)
-        try:
-            run.complete(to=50)
-        finally:
-            sys.settrace(before)
+        lines.append(lines_to(run, 50))
     assert lines[1] < 2 * lines[0]
 
 

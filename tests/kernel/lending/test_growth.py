@@ -1,12 +1,12 @@
 """Large models: an event's work does not grow with them, and the indexes choose what a plain scan would."""
 
 import math
-import sys
 
 import pytest
 from kernel.lending.large_models import DRAWN, MODELS, WRITTEN, set_up
 from reference.comparison import compare
 from reference.generator import generate
+from support import lines_to
 
 import sojourn
 from sojourn import processes as sp
@@ -36,22 +36,10 @@ def index_above(monkeypatch, size):
 
 def lines_run(model, n=None):
     """How many lines of Python a unit of work takes, once the model has filled."""
-    count = 0
-
-    def trace(frame, event, argument):
-        nonlocal count
-        count += 1
-        return trace
-
     run = model.start(params={} if n is None else {"n": n}, until=1000)
     run.complete(to=20)
     done = run.result().savevalues["done"]
-    before = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        run.complete(to=60)
-    finally:
-        sys.settrace(before)
+    count = lines_to(run, 60)
     return count / (run.result().savevalues["done"] - done)
 
 
